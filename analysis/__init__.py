@@ -1,0 +1,1 @@
+"""Tables, statistics, figures, the report, power and export."""

@@ -1,0 +1,1 @@
+"""The experiment: design, schedules, the study folder, records and session logic."""

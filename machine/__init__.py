@@ -1,0 +1,1 @@
+"""Machine learners, and the runner that gives them each participant's schedule."""

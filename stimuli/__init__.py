@@ -1,0 +1,1 @@
+"""Objects and words: the built-in set, generation, import and audit."""

@@ -1,0 +1,52 @@
+"""The list of a study's own stimulus files."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Literal, cast
+
+from yoked_core.csvfile import read_rows, write_rows
+
+Kind = Literal["image", "audio"]
+
+MANIFEST = "manifest.csv"
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    """One picture or recording; the fields are the manifest's columns."""
+
+    stimulus: str  # an id of ASCII letters, digits and hyphens, unique in the study
+    kind: Kind
+    name: str  # the object or the word
+    speaker: str  # empty for an image
+    sha256: str  # of the file
+    file: str  # relative to the manifest, with forward slashes
+    colours: str = ""  # the channel order, such as "GBR", of a variant that Yoked made
+    practice: bool = False
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_manifest(folder: Path, stimuli: Iterable[Stimulus]) -> None:
+    write_rows(folder / MANIFEST, [field.name for field in fields(Stimulus)], map(asdict, stimuli))
+
+
+def read_manifest(folder: Path) -> list[Stimulus]:
+    return [
+        Stimulus(
+            stimulus=row["stimulus"],
+            kind=cast(Kind, row["kind"]),
+            name=row["name"],
+            speaker=row["speaker"],
+            sha256=row["sha256"],
+            file=row["file"],
+            colours=row["colours"],
+            practice=row["practice"] == "1",
+        )
+        for row in read_rows(folder / MANIFEST, [field.name for field in fields(Stimulus)])
+    ]

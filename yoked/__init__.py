@@ -1,0 +1,1 @@
+"""Yoked: people and machine learners take the same word-learning schedule."""

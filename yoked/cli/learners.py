@@ -1,0 +1,3 @@
+import typer
+
+commands = typer.Typer(no_args_is_help=True)

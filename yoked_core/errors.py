@@ -1,0 +1,32 @@
+"""Mistakes that a user can mend, as opposed to faults in Yoked."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib.util import find_spec
+
+_EXTRAS = {
+    "machine": ("torch", "torchaudio", "transformers"),
+    "generate": ("mitsuba", "piper"),
+    "dask": ("distributed",),
+}
+
+
+class YokedError(Exception):
+    """Names the file or setting, the cause and the fix. The command line shows it with no traceback."""
+
+
+def require_extra(extra: str) -> None:
+    """Refuse to go on without an optional part of the install. Imports nothing."""
+    missing = [module for module in _EXTRAS[extra] if find_spec(module) is None]
+    if missing:
+        raise YokedError(
+            f"This needs the '{extra}' extra ({missing[0]} is not installed). "
+            f'In the Yoked folder, run: pip install ".[{extra}]"'
+        )
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or all of them when none is near."""
+    choices = sorted(known)
+    nearest = get_close_matches(word, choices, n=1)
+    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
