@@ -1,0 +1,10 @@
+"""Where the stimuli that ship with Yoked are. Each folder is in a layout that `stimuli.layouts` reads."""
+
+from pathlib import Path
+
+_HERE = Path(__file__).parent
+
+OBJECTS = _HERE / "objects"
+WORDS = _HERE / "words"
+PRACTICE_OBJECTS = _HERE / "practice-objects"
+PRACTICE_WORDS = _HERE / "practice-words"

@@ -1,0 +1,64 @@
+"""One of a user's files, checked and turned into a study's format."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from stimuli.audio import encode_audio, normalise, read_audio
+from stimuli.backdrop import find_backdrop
+from stimuli.images import SIZE, encode_image, load_image, open_image
+from stimuli.variants import make_variants
+from yoked_core.errors import YokedError
+
+_DETAIL = 3 * SIZE  # an object that spans a third of its photograph still fills a variant sharply
+_BLANK = 10  # levels of 255
+_CLIPPED = 0.02  # of a word's samples; less is common in real recordings, and hard to hear
+
+
+@dataclass(frozen=True)
+class Converted:
+    files: Iterable[tuple[bytes, str]]  # each with its colour order; made only when asked for
+    content: str  # a hash of the pixels or samples, whatever the file's format and tags
+    warning: str = ""
+
+
+def convert_base_image(path: Path, seed: int) -> Converted:
+    image = open_image(path, _DETAIL)
+
+    def files() -> Iterator[tuple[bytes, str]]:
+        for variant in make_variants(image, seed):
+            yield encode_image(variant.image), variant.colours
+
+    content = _picture_hash(path, image)
+    if find_backdrop(image):
+        return Converted(files(), content)
+    return Converted(
+        files(),
+        content,
+        f"{path}: no plain backdrop, so the whole picture is recoloured and turned, by quarter turns only. "
+        "People may learn the backdrop; cut the object out to prevent that",
+    )
+
+
+def convert_own_variant(path: Path) -> Converted:
+    image = load_image(path)
+    return Converted([(encode_image(image), "")], _picture_hash(path, image))
+
+
+def convert_audio(path: Path) -> Converted:
+    recording = read_audio(path)
+    share = f"{recording.clipped:.2%} of its samples"
+    if recording.clipped > _CLIPPED:
+        raise YokedError(f"{path} is clipped ({share}). Record it again at a lower level, or remove it.")
+    data = encode_audio(normalise(recording.samples, recording.rate))
+    warning = f"{path}: slightly clipped ({share})" if recording.clipped else ""
+    return Converted([(data, "")], hashlib.sha256(data).hexdigest(), warning)
+
+
+def _picture_hash(path: Path, image: Image.Image) -> str:
+    if all(high - low <= _BLANK for low, high in (band.getextrema() for band in image.split())):
+        raise YokedError(f"{path} is blank: it shows one colour. Export it again, or remove it.")
+    return hashlib.sha256(image.tobytes()).hexdigest()

@@ -1,0 +1,111 @@
+"""An object lifted from its backdrop, so that it can be turned and recoloured while the backdrop stays."""
+
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+from PIL import Image, ImageChops, ImageFilter
+
+from stimuli.backdrop import Backdrop, Colour, find_backdrop
+
+COLOUR_ORDERS = tuple("".join(order) for order in permutations("RGB"))
+
+_WHITE = (255, 255, 255)
+_NEUTRALS = (_WHITE, (128, 128, 128), (0, 0, 0))
+_VISIBLE = 32  # levels of 255 by which a part must differ from the backdrop to stand out
+
+
+@dataclass(frozen=True)
+class Cutout:
+    """A square picture, in each colour order, with the object in its middle on a flat backdrop."""
+
+    coloured: dict[str, Image.Image]
+    backdrop: Colour
+    plain: bool  # if not, the "object" is the whole picture, whose corners any but a quarter turn would show
+
+
+def cut_out(image: Image.Image, size: int, fill: float) -> Cutout:
+    """Scale the object to lie within a circle that spans `fill` of a square of `size` pixels."""
+    backdrop = find_backdrop(image)
+    if backdrop is None:
+        middle = (image.width / 2, image.height / 2)
+        square = _square(image, middle, max(image.size) / fill, size, _WHITE)
+        return Cutout({order: _reorder(square, order) for order in COLOUR_ORDERS}, _WHITE, plain=False)
+    distance = largest_channel(ImageChops.difference(image, backdrop.picture(image.size)))
+    centre, radius = _enclosing_circle(distance, backdrop)
+    # Noise and uneven light give way to one colour; else the picture's own outline would show once turned.
+    ramp = np.clip((np.arange(256) - backdrop.tolerance) / backdrop.tolerance, 0, 1)
+    flat = Image.new("RGB", image.size, backdrop.colour)
+    cleaned = Image.composite(image, flat, distance.point(np.rint(255 * ramp).astype(int).tolist()))
+    square = _square(cleaned, centre, 2 * radius / fill, size, backdrop.colour)
+    if len(set(backdrop.colour)) == 1:  # no colour order changes a grey
+        return Cutout(
+            {order: _reorder(square, order) for order in COLOUR_ORDERS}, backdrop.colour, plain=True
+        )
+    return _recolour_object(square, backdrop)
+
+
+def largest_channel(image: Image.Image) -> Image.Image:
+    red, green, blue = image.split()
+    return ImageChops.lighter(ImageChops.lighter(red, green), blue)
+
+
+def _enclosing_circle(distance: Image.Image, backdrop: Backdrop) -> tuple[tuple[float, float], float]:
+    if backdrop.lighting is not None:  # a camera's noise is not part of the object
+        distance = distance.filter(ImageFilter.BoxBlur(1))
+    mask = np.asarray(distance) > 1.5 * backdrop.tolerance
+    if not mask.any():
+        mask = np.ones_like(mask)
+    rows = np.flatnonzero(mask.any(axis=1))
+    left, right = mask[rows].argmax(axis=1), mask.shape[1] - mask[rows, ::-1].argmax(axis=1)
+    outline = np.concatenate([left, right]) + 1j * np.tile(rows + 0.5, 2)
+    centre = complex((left.min() + right.max()) / 2, (rows[0] + rows[-1] + 1) / 2)
+    for step in range(10, 60):  # Badoiu and Clarkson's walk towards the farthest point
+        centre += (outline[np.abs(outline - centre).argmax()] - centre) / step
+    return (round(centre.real), round(centre.imag)), round(float(np.abs(outline - centre).max())) + 2
+
+
+def _square(
+    image: Image.Image, centre: tuple[float, float], side: float, size: int, fill: Colour
+) -> Image.Image:
+    pixels = max(1, round(side))
+    square = Image.new("RGB", (pixels, pixels), fill)
+    square.paste(image, (round(pixels / 2 - centre[0]), round(pixels / 2 - centre[1])))
+    return square.resize((size, size), Image.Resampling.BICUBIC)
+
+
+def _reorder(image: Image.Image, order: str) -> Image.Image:
+    return Image.merge("RGB", [image.getchannel(channel) for channel in order])
+
+
+def _recolour_object(square: Image.Image, backdrop: Backdrop) -> Cutout:
+    """Split each pixel into the object's light and the backdrop's share of it, and reorder only the first."""
+    pixels = np.asarray(square, dtype=np.float32)  # (size, size, 3)
+    colour = np.array(backdrop.colour, dtype=np.float32)
+    distance = largest_channel(ImageChops.difference(square, Image.new("RGB", square.size, backdrop.colour)))
+    away = np.asarray(distance, dtype=np.float32)
+    nearby = np.asarray(distance.filter(ImageFilter.MaxFilter(5)), dtype=np.float32)
+    on_outline = np.asarray(distance.filter(ImageFilter.MinFilter(5))) <= backdrop.tolerance
+    share = np.where(on_outline, 1 - away / np.maximum(nearby, _VISIBLE), 0)
+    # A shadow is the backdrop's own colour, only darker.
+    darkening = (pixels * colour).sum(axis=2) / (colour * colour).sum()
+    off_hue = np.abs(pixels - darkening[..., None] * colour).max(axis=2)
+    shadow = np.clip(2 - off_hue / backdrop.tolerance, 0, 1) * np.minimum(darkening, 1)
+    share = np.maximum(share, shadow)[..., None]
+    light = pixels - share * colour
+    lights = {order: light[..., ["RGB".index(channel) for channel in order]] for order in COLOUR_ORDERS}
+
+    solid = (share[::4, ::4, 0] < 0.1) & (away[::4, ::4] > _VISIBLE)
+
+    def hidden(behind: Colour) -> float:
+        """The most of the object that one colour order would melt into this backdrop."""
+        parts = [np.abs(one[::4, ::4][solid] - behind).max(axis=1) < _VISIBLE for one in lights.values()]
+        return max(part.sum() for part in parts) / max(1, solid.sum())
+
+    behind = backdrop.colour if hidden(backdrop.colour) < 0.25 else min(_NEUTRALS, key=hidden)
+    added = share * np.array(behind, dtype=np.float32)
+    coloured = {
+        order: Image.fromarray(np.rint(np.clip(one + added, 0, 255)).astype(np.uint8))
+        for order, one in lights.items()
+    }
+    return Cutout(coloured, behind, plain=True)

@@ -1,0 +1,107 @@
+"""Pictures, as a viewer shows them."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageCms, ImageOps
+
+from stimuli.backdrop import edge_colour
+from stimuli.limits import MAX_PIXELS
+from yoked_core.errors import YokedError
+
+SIZE = 400
+
+# Pillow goes by content, not by extension, and would otherwise hand a PostScript file to Ghostscript.
+_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF")
+
+
+def load_image(path: str | Path, size: int = SIZE) -> Image.Image:
+    """The whole picture in RGB, undistorted, in a square that is filled out with the colour of its edge."""
+    image = open_image(Path(path), size)
+    if image.size == (size, size):
+        return image
+    scale = size / max(image.size)
+    width, height = (max(1, round(side * scale)) for side in image.size)
+    square = Image.new("RGB", (size, size), edge_colour(image))
+    square.paste(
+        image.resize((width, height), Image.Resampling.LANCZOS), ((size - width) // 2, (size - height) // 2)
+    )
+    return square
+
+
+def open_image(path: Path, longest: int) -> Image.Image:
+    """The picture upright and in sRGB, on white where it is transparent, with no side over `longest`."""
+    too_large = f"over the limit of {MAX_PIXELS // 10**6} megapixels. Scale it down."
+    try:
+        with Image.open(path, formats=_FORMATS) as file:
+            if file.width * file.height > MAX_PIXELS:
+                raise YokedError(f"{path} is {file.width} x {file.height} pixels, {too_large}")
+            scale = min(1, longest / max(file.size))
+            file.draft(None, (max(1, round(file.width * scale)), max(1, round(file.height * scale))))
+            file.load()
+            ImageOps.exif_transpose(file, in_place=True)
+            profile = file.info.get("icc_profile")
+            image = _eight_bit(file)
+    except Image.DecompressionBombError as error:
+        raise YokedError(f"{path} is {too_large}") from error
+    except (FileNotFoundError, PermissionError) as error:
+        raise YokedError(f"{path}: {error.strerror}. Check the path.") from error
+    except (
+        OSError,
+        SyntaxError,
+        ValueError,
+        EOFError,
+        TypeError,
+    ) as error:  # Pillow's decoders raise all these
+        if path.suffix.lower() in (".heic", ".heif"):
+            raise YokedError(f"{path} is HEIC, which Yoked cannot read. Export it as JPEG.") from error
+        raise YokedError(f"{path} is corrupt or not a picture. Export it again, or remove it.") from error
+    image.thumbnail((longest, longest), Image.Resampling.LANCZOS)
+    shown = _srgb(image, profile)
+    if image.mode.endswith("A"):
+        shown = Image.composite(shown, Image.new("RGB", image.size, "white"), image.getchannel("A"))
+    shown.info = {}
+    return shown
+
+
+def encode_image(image: Image.Image) -> bytes:
+    """A study's format: JPEG at full colour resolution, a tenth of PNG's time to write and to store."""
+    data = io.BytesIO()
+    image.save(data, "JPEG", quality=95, subsampling=0)
+    return data.getvalue()
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """One of L, LA, RGB, RGBA and CMYK."""
+    if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips these at 255
+        values = np.nan_to_num(np.asarray(image, dtype=np.float32))
+        if image.mode == "F":
+            white = 1 if values.max() <= 1 else max(255, values.max())
+        else:
+            white = max(65535, values.max()) if image.mode != "I" or values.max() > 255 else 255
+        grey = Image.fromarray(np.rint(np.clip(values * (255 / white), 0, 255)).astype(np.uint8))
+        if "transparency" in image.info:
+            grey.putalpha(Image.fromarray(values != image.info["transparency"]).convert("L"))
+        return grey
+    if image.mode in ("1", "L", "LA"):
+        return image.convert("LA" if image.has_transparency_data else "L")
+    if image.mode == "CMYK":
+        return image.copy()
+    return image.convert("RGBA" if image.has_transparency_data else "RGB")
+
+
+def _srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    """Phones tag photos as Display P3, and print files as CMYK; untagged, their colours would be off."""
+    opaque = image.convert(image.mode[:-1]) if image.mode.endswith("A") else image
+    if profile:
+        try:
+            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            if not ImageCms.getProfileDescription(source).startswith("sRGB"):
+                managed = ImageCms.profileToProfile(
+                    opaque, source, ImageCms.createProfile("sRGB"), outputMode="RGB"
+                )
+                opaque = managed or opaque
+        except (OSError, ImageCms.PyCMSError):
+            pass  # viewers ignore a broken profile, too
+    return opaque.convert("RGB")

@@ -1,0 +1,31 @@
+"""Names of objects, words and speakers: one spelling, one order, and a form that is safe in a path."""
+
+import hashlib
+import re
+import unicodedata
+
+_SLUG_LENGTH = 32
+
+
+def clean(name: str) -> str:
+    """The name as it is compared and stored. macOS spells accents in file names apart from their letters."""
+    readable = name.encode("utf-8", "replace").decode("utf-8")  # a file name need not be valid Unicode
+    return unicodedata.normalize("NFC", readable).strip()
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Sorts view 2 before view 10, alike on every system."""
+    name = clean(name)
+    parts = re.split(r"([0-9]{1,18})", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def digest(name: str) -> str:
+    return hashlib.sha256(name.encode("utf-8")).hexdigest()[:8]
+
+
+def slug(name: str) -> str:
+    """Lower-case ASCII that keeps names apart, even on a disk that takes `nOl` and `nol` for one."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    plain = "-".join(re.findall("[a-z0-9]+", letters))[:_SLUG_LENGTH].strip("-")
+    return name if plain == name else f"{plain}-{digest(name)}".lstrip("-")
