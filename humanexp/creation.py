@@ -1,0 +1,86 @@
+"""Making a new study folder."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+
+from humanexp.design.lists import Lists, build_lists
+from humanexp.schedule import Item
+from humanexp.settings.file import Settings
+from humanexp.study import LISTS, PAIRS, SETTINGS, WORDING, read_items
+from stimuli.importing import import_stimuli
+from stimuli.manifest import Stimulus
+from yoked_core.atomic import new_folder, write_bytes, write_text
+from yoked_core.csvfile import write_rows
+from yoked_core.errors import YokedError
+
+
+def create_study(
+    path: Path,
+    settings: Settings,
+    *,
+    images: Path | None = None,
+    audio: Path | None = None,
+    pairs: Path | None = None,
+    learner_help: str = "",
+) -> list[str]:
+    """Make the whole folder or nothing. Returns what was understood, a line each."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise YokedError(
+            f"{path} already exists and is not an empty folder. Choose a new name for the study."
+        )
+    with new_folder(path) as draft:
+        imported = import_stimuli(draft / "stimuli", images, audio, settings.design.seed)
+        items = read_items(pairs, imported.stimuli) if pairs else None
+        lists = write_study(draft, settings, imported.stimuli, items, learner_help)
+    return [
+        *_describe(lists, imported.stimuli),
+        *(f"Ignored {line}" for line in imported.ignored),
+        *(f"Used, but check {line}" for line in imported.warnings),
+    ]
+
+
+def write_study(
+    folder: Path,
+    settings: Settings,
+    stimuli: Sequence[Stimulus],
+    pairs: Sequence[Item] | None = None,
+    learner_help: str = "",
+) -> Lists:
+    """Everything in a study but its stimuli."""
+    lists = build_lists(settings.design, stimuli, pairs)
+    lists.write(folder / LISTS)
+    write_text(folder / SETTINGS, settings.as_toml() + learner_help)
+    write_bytes(folder / WORDING, files("humanexp").joinpath(WORDING).read_bytes())
+    if pairs:
+        rows = ({"object": pair.object, "word": pair.word, **pair.conditions} for pair in pairs)
+        write_rows(folder / PAIRS, ["object", "word", *pairs[0].conditions], rows)
+    return lists
+
+
+def _describe(lists: Lists, stimuli: Sequence[Stimulus]) -> list[str]:
+    images = [s for s in stimuli if s.kind == "image" and not s.practice]
+    audio = [s for s in stimuli if s.kind == "audio" and not s.practice]
+    objects, words = {s.name for s in images}, {s.name for s in audio}
+    speakers = sorted({s.speaker for s in audio})
+    design, blocks = lists.design, lists.lists[0].blocks
+    made = "variants made by Yoked" if any(s.colours for s in images) else "your own variants"
+    lines = [
+        f"{len(objects)} objects in {len(images)} pictures ({made}).",
+        f"{len(words)} words in {len(audio)} recordings by {len(speakers)} speakers: {_some(speakers)}.",
+        f"{len(lists.items)} items in {len(blocks)} block{'s' * (len(blocks) > 1)} of {design.block_size}, "
+        f"shots {','.join(map(str, design.shots))}, on {len(lists.lists)} lists: "
+        f"{sum(len(b.exposures) for b in blocks)} exposures and "
+        f"{sum(len(b.trials) for b in blocks)} trials each.",
+    ]
+    unused = {
+        "objects": objects - {item.object for item in lists.items},
+        "words": words - {item.word for item in lists.items},
+    }
+    return lines + [
+        f"Unused {nouns} ({len(names)}): {_some(sorted(names))}." for nouns, names in unused.items() if names
+    ]
+
+
+def _some(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

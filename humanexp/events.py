@@ -1,0 +1,64 @@
+"""events.jsonl: a session's append-only log, from which every table is derived."""
+
+import json
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from yoked_core.errors import YokedError
+
+Event = dict[str, Any]
+
+
+class EventLog:
+    """Each event reaches the operating system at once, so a killed process loses nothing."""
+
+    def __init__(self, path: Path, *, durable: bool = True) -> None:
+        self._durable = durable
+        self._file = path.open("a+b", buffering=0)
+        if self._file.seek(0, os.SEEK_END):
+            self._file.seek(-1, os.SEEK_END)
+            if self._file.read(1) != b"\n":  # a torn line stays in the file, on a line of its own
+                self._write(b"\n")
+
+    def append(self, event: str, **fields: object) -> Event:
+        entry = {"event": event, **fields, "at": round(time.time(), 3)}
+        self._write(json.dumps(entry, ensure_ascii=False, separators=(",", ":")).encode() + b"\n")
+        return entry
+
+    def sync(self) -> None:
+        """Wait until the log is on the disk, so that it also survives a power cut."""
+        if self._durable:
+            os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _write(self, data: bytes) -> None:
+        while data:  # a filling disk takes part of a write before it refuses
+            data = data[self._file.write(data) :]
+
+
+def parse_event(line: bytes) -> Event | None:
+    try:
+        event = json.loads(line)
+    except ValueError:
+        return None
+    return event if isinstance(event, dict) and "event" in event else None
+
+
+def read_events(path: Path) -> list[Event]:
+    """The events in a log. A line can be torn only where a visit ended; elsewhere it is damage."""
+    events = []
+    torn = 0
+    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        event = parse_event(line)
+        if event is None:
+            torn = torn or (number if line.strip() else 0)
+            continue
+        if torn and event["event"] != "opened":
+            raise YokedError(f"{path}, line {torn} is damaged. Restore the file from a copy of the study.")
+        torn = 0
+        events.append(event)
+    return events

@@ -1,0 +1,155 @@
+"""Learners' result files, and whether each is missing, stale or current. Needs no torch."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from humanexp.settings.design import Task
+from humanexp.stored import Stored, digest
+from humanexp.study import Study
+from humanexp.subjects import Subject
+from stimuli.manifest import file_hash
+from yoked_core.errors import YokedError
+
+_CARD = "learner.json"
+
+
+class LearnerCard(Stored):
+    """machine/<learner>/learner.json: the learner as `yoked machine` last ran it."""
+
+    name: str
+    source: str  # a built-in learner's name, or FILE.py:Class
+    description: str
+    fingerprint: str  # of all that decides its answers
+    requested: dict[str, Any]  # what study.toml said about it
+    provenance: dict[str, Any]  # every setting, and the revisions of its code, weights and encoders
+    files: dict[str, str]  # path: sha256 of its code and weights, checked wherever they exist
+    seeds: int
+
+
+class Answer(Stored):
+    response: str  # the chosen stimulus
+    scores: tuple[float, ...]  # one an option, in screen order
+
+
+class Effort(Stored):
+    """How hard one exposure was, the counterpart of a person's listens."""
+
+    loss: float  # on the pair, before training on it
+    steps: int | None  # until it was learnt; None if it never was
+
+
+class HeldOut(Stored):
+    """One item in one task, over all its variants that were not studied."""
+
+    item: str
+    task: Task
+    accuracy: float
+    queries: int
+
+
+class BlockRun(Stored):
+    answers: tuple[Answer, ...]  # one a trial, in the schedule's order
+    effort: tuple[Effort, ...]  # one an exposure, or none if the learner does not report it
+    held_out: tuple[HeldOut, ...]
+
+
+class Stamp(Stored):
+    fingerprint: str
+    schedule_hash: str
+    stimuli_hash: str
+
+
+class Run(Stamp):
+    """machine/<learner>/<participant>/seed-<n>.json."""
+
+    seed: int  # from 1
+    provenance: dict[str, Any]
+    blocks: tuple[BlockRun, ...]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The place of one run."""
+
+    learner: str
+    subject: Subject
+    seed: int
+    path: Path
+
+    def read(self) -> Run:
+        return Run.read(self.path)
+
+
+@dataclass(frozen=True)
+class Inventory:
+    card: LearnerCard | None  # None if the learner has never run
+    current: list[Slot] = field(default_factory=list)
+    stale: list[Slot] = field(default_factory=list)
+    missing: list[Slot] = field(default_factory=list)
+
+
+def configured_learners(study: Study) -> list[str]:
+    return list(dict.fromkeys([*study.settings.machine.learners, *study.settings.learners]))
+
+
+def known_learners(study: Study) -> list[str]:
+    """The learners that study.toml names, then any others that have run."""
+    ran = sorted(path.parent.name for path in (study.path / "machine").glob(f"*/{_CARD}"))
+    return list(dict.fromkeys([*configured_learners(study), *ran]))
+
+
+def read_card(study: Study, learner: str) -> LearnerCard | None:
+    path = study.path / "machine" / learner / _CARD
+    return LearnerCard.read(path) if path.exists() else None
+
+
+def write_card(study: Study, card: LearnerCard) -> None:
+    card.write(study.path / "machine" / card.name / _CARD)
+
+
+def stamp(study: Study, card: LearnerCard, subject: Subject) -> Stamp:
+    return Stamp(
+        fingerprint=card.fingerprint,
+        schedule_hash=subject.schedule_hash,
+        stimuli_hash=study.lists.stimuli_hash,
+    )
+
+
+def take_inventory(study: Study, learner: str, subjects: Sequence[Subject]) -> Inventory:
+    """Sort one learner's runs for these subjects. Only the current ones may be reported."""
+    card = read_card(study, learner)
+    inventory = Inventory(card)
+    unchanged = card is not None and _unchanged(study, card)
+    for subject in subjects:
+        for seed in range(1, (card.seeds if card else study.settings.machine.seeds) + 1):
+            path = study.path / "machine" / learner / subject.participant / f"seed-{seed}.json"
+            slot = Slot(learner, subject, seed, path)
+            if not path.exists():
+                inventory.missing.append(slot)
+            elif card and unchanged and _read_stamp(path) == stamp(study, card, subject):
+                inventory.current.append(slot)
+            else:
+                inventory.stale.append(slot)
+    return inventory
+
+
+def delete_runs(study: Study, participant: str) -> None:
+    for learner in (study.path / "machine").glob("*/"):
+        if (learner / participant).is_dir():
+            shutil.rmtree(learner / participant)
+
+
+def _unchanged(study: Study, card: LearnerCard) -> bool:
+    return digest(card.requested) == digest(study.settings.of_learner(card.name)) and all(
+        file_hash(Path(path)) == sha256 for path, sha256 in card.files.items() if Path(path).is_file()
+    )
+
+
+def _read_stamp(path: Path) -> Stamp | None:
+    try:
+        return Stamp.read(path)
+    except YokedError:  # cut short by a power failure; it can be computed again
+        return None

@@ -1,0 +1,1 @@
+"""The settings in study.toml, one section a file."""

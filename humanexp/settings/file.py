@@ -1,0 +1,49 @@
+"""study.toml as a whole."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from humanexp.settings.analysis import AnalysisSettings
+from humanexp.settings.design import Design
+from humanexp.settings.machine import MachineSettings
+from humanexp.settings.section import Section, read_toml
+from humanexp.settings.session import SessionSettings
+from yoked_core.errors import YokedError
+
+FORMAT = 1
+
+
+class Settings(Section):
+    format: int = FORMAT
+    design: Design = Field(default_factory=Design)
+    session: SessionSettings = Field(default_factory=SessionSettings)
+    analysis: AnalysisSettings = Field(default_factory=AnalysisSettings)
+    machine: MachineSettings = Field(default_factory=MachineSettings)
+    learners: dict[str, dict[str, Any]] = Field(default_factory=dict)  # each learner checks its own table
+
+    def of_learner(self, name: str) -> dict[str, Any]:
+        """Everything in the file that bears on one learner's answers."""
+        return {"elimination": self.machine.elimination, **self.learners.get(name, {})}
+
+    def as_toml(self) -> str:
+        return (
+            "# A Yoked study. What participants read is in wording.toml.\n\n"
+            f"# The version of this folder's formats. Leave it as it is.\nformat = {self.format}\n\n"
+            "# A change to the design rebuilds the lists. It is refused once a person has started.\n"
+            f"[design]\n{self.design.commented()}\n"
+            f"[session]\n{self.session.commented()}\n"
+            "# Settle these before the first person starts. The report says if they changed afterwards.\n"
+            f"[analysis]\n{self.analysis.commented()}\n"
+            f"[machine]\n{self.machine.commented()}"
+        )
+
+
+def read_settings(path: Path) -> Settings:
+    values = read_toml(path)
+    if values.get("format", FORMAT) != FORMAT:
+        raise YokedError(
+            f"{path} has format {values['format']!r}, and this Yoked reads format {FORMAT}. Upgrade Yoked."
+        )
+    return Settings.parse(values, str(path))

@@ -1,0 +1,56 @@
+"""How a simulated participant responds. `simulate` and `power` share this."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from humanexp import published
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class ResponseModel:
+    """Logistic accuracy and Poisson listens with the published means. Past three shots, the third holds.
+
+    `ability`, `ease` and `keenness` are standard normal draws, one a participant or item.
+    """
+
+    accuracy: Mapping[published.Cell, float] = field(default_factory=lambda: published.HUMAN)
+    listens: tuple[float, ...] = published.LISTENS
+    participant_sd: float = published.PARTICIPANT_SD
+    item_sd: float = 0.8  # the paper has none; this is the spread in Zettersten's crossSitRep data
+    listens_sd: float = 0.4  # assumed, like the times below, which the paper does not give
+    seconds_per_listen: float = 1.4
+    thinking_s: float = 1.5
+
+    def p_correct(self, task: str, shots: int, query: str, ability: ArrayLike, ease: ArrayLike) -> Floats:
+        mean = self.accuracy.get((task, shots, query))
+        mean = self.accuracy[task, min(shots, 3), query] if mean is None else mean
+        centre = _centre(mean, float(np.hypot(self.participant_sd, self.item_sd)))
+        return expit(centre + self.participant_sd * np.asarray(ability) + self.item_sd * np.asarray(ease))
+
+    def draw_listens(
+        self, random: np.random.Generator, exposure: int, keenness: ArrayLike
+    ) -> NDArray[np.int64]:
+        extra = self.listens[min(exposure, len(self.listens)) - 1] - 1
+        rate = extra * np.exp(self.listens_sd * np.asarray(keenness) - self.listens_sd**2 / 2)
+        return 1 + np.asarray(random.poisson(rate))
+
+    def draw_dwell(self, random: np.random.Generator, listens: ArrayLike) -> Floats:
+        """Seconds on a screen: the listens one after another, then a pause for thought."""
+        pause = self.thinking_s * random.lognormal(0, 0.5, np.shape(listens))
+        return self.seconds_per_listen * np.asarray(listens) + pause
+
+
+@cache
+def _centre(mean: float, sd: float) -> float:
+    """The log-odds whose average over a normal spread is `mean`."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(41)
+    target = float(np.clip(mean, 1e-4, 1 - 1e-4))
+    return float(brentq(lambda x: weights @ expit(x + sd * nodes) / weights.sum() - target, -60, 60))

@@ -1,0 +1,52 @@
+"""What a simulated participant does on each screen, headless or in the real window."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from humanexp.schedule import Exposure, Trial
+from humanexp.screens import Screen
+from humanexp.settings.design import Design
+from humanexp.simulation.model import ResponseModel
+from humanexp.stored import digest
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    listens: tuple[tuple[float, str], ...]  # when, and which recording
+    dwell_s: float
+    response: str | None
+
+
+class SimulatedParticipant:
+    """Its behaviour follows from the design's seed, its id and the screen, so a resumed run is the same."""
+
+    def __init__(self, design: Design, participant: str, model: ResponseModel | None = None) -> None:
+        self._design = design
+        self._participant = participant
+        self._model = model or ResponseModel()
+        self._ability, self._keenness = self._random("participant", participant).standard_normal(2)
+
+    def behave(self, screen: Screen, shots: int) -> Behaviour:
+        random = self._random("screen", self._participant, screen.key)
+        content, response = screen.content, None
+        played: list[str] = []
+        if isinstance(content, Exposure):
+            count = int(self._model.draw_listens(random, content.cycle, self._keenness))
+            played = [content.audio] * min(count, self._design.max_listens or count)
+        elif isinstance(content, Trial):
+            ease = self._random("item", content.item).standard_normal()
+            right = random.random() < self._model.p_correct(
+                content.task, shots, content.query, self._ability, ease
+            )
+            foils = [option for option in content.options if option != content.answer]
+            response = content.answer if right else foils[random.integers(len(foils))]
+            # In AR it listens along the options until it comes to its choice.
+            heard = content.options[: content.options.index(response) + 1]
+            played = [content.stimulus] if content.task == "IR" else list(heard)
+        pace = self._model.seconds_per_listen
+        listens = tuple((round((turn + 0.3) * pace, 3), stimulus) for turn, stimulus in enumerate(played))
+        return Behaviour(listens, float(self._model.draw_dwell(random, len(played))), response)
+
+    def _random(self, *key: str) -> np.random.Generator:
+        return np.random.default_rng(int(digest([self._design.seed, *key])[:16], 16))

@@ -1,0 +1,59 @@
+"""Bringing a study to a number of finished simulated sessions."""
+
+import shutil
+from itertools import count
+
+from humanexp.design.order import make_schedule
+from humanexp.enrolment import create_session, least_filled, list_fill, open_session
+from humanexp.participants import SIMULATED
+from humanexp.results import delete_runs
+from humanexp.session_folder import SessionFolder
+from humanexp.simulation.participant import SimulatedParticipant
+from humanexp.study import Study
+from yoked_core.errors import YokedError
+
+MAX_PARTICIPANTS = 5000
+
+
+def unfinished_simulations(study: Study, participants: int) -> list[SessionFolder]:
+    """The sessions still to take, enrolled where need be. Those of an earlier design are deleted."""
+    if not 1 <= participants <= MAX_PARTICIPANTS:
+        raise YokedError(f"--participants is {participants}. Choose a number from 1 to {MAX_PARTICIPANTS}.")
+    with study.locked():
+        sessions = []
+        for session in study.sessions():
+            if session.enrolment.source != "simulated":
+                continue
+            if not study.same_design(session):
+                delete_runs(study, session.participant)
+                shutil.rmtree(session.path)
+            elif not session.exclusion.reason:
+                sessions.append(session)
+        unfinished = [session for session in sessions if not session.finished]
+        wanted = max(0, participants - (len(sessions) - len(unfinished)))
+        fill = list_fill(study, "simulated")
+        paths = (study.path / "sessions" / f"{SIMULATED}{number:03}" for number in count(1))
+        while len(unfinished) < wanted:
+            path = next(path for path in paths if not path.exists())
+            list_number = least_filled(fill)
+            fill[list_number] += 1
+            schedule = make_schedule(study.lists, list_number, path.name)
+            unfinished.append(create_session(study, path, "simulated", schedule))
+        return unfinished[:wanted]
+
+
+def take_headless(study: Study, folder: SessionFolder) -> None:
+    participant = SimulatedParticipant(study.design, folder.participant)
+    shots = {block.number: block.shots for block in (folder.schedule.practice, *folder.schedule.blocks)}
+    with open_session(study, folder) as session:
+        session.open({"simulated": "headless"})
+        while not session.finished:
+            behaviour = participant.behave(session.screen, shots[session.screen.block])
+            end = min(behaviour.dwell_s, session.time_limit_s or behaviour.dwell_s)
+            session.show()
+            for t, stimulus in behaviour.listens:
+                if t < end:
+                    session.listen(stimulus, t)
+            timed_out = end < behaviour.dwell_s
+            if not session.finish(end, None if timed_out else behaviour.response, timed_out=timed_out):
+                raise RuntimeError(f"The session refused the simulated answer on {session.screen.key}")

@@ -1,0 +1,57 @@
+"""Whose schedules reach the learners and the statistics."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from humanexp.design.order import make_schedule
+from humanexp.participants import LIST
+from humanexp.record import Record
+from humanexp.schedule import Schedule
+from humanexp.session_folder import SessionFolder, Source
+from humanexp.stored import digest
+from humanexp.study import Study
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A finished session, or a list that nobody has taken."""
+
+    participant: str
+    source: Source
+    origin: SessionFolder | Schedule
+
+    @property
+    def schedule(self) -> Schedule:
+        return self.origin if isinstance(self.origin, Schedule) else self.origin.schedule
+
+    def read_record(self) -> Record | None:
+        return None if isinstance(self.origin, Schedule) else self.origin.read_record()
+
+    @cached_property
+    def schedule_hash(self) -> str:
+        return (
+            digest(self.origin.model_dump())
+            if isinstance(self.origin, Schedule)
+            else self.origin.content_hash()
+        )
+
+
+def finished_subjects(study: Study, source: Source) -> list[Subject]:
+    return [
+        Subject(session.participant, source, session)
+        for session in study.sessions()
+        if session.enrolment.source == source
+        and study.same_design(session)
+        and not session.exclusion.reason
+        and session.finished
+    ]
+
+
+def list_subjects(study: Study) -> list[Subject]:
+    names = {f"{LIST}{shared.list_number}": shared.list_number for shared in study.lists.lists}
+    return [Subject(name, "list", make_schedule(study.lists, number, name)) for name, number in names.items()]
+
+
+def analysed_subjects(study: Study) -> list[Subject]:
+    """People once any has started, until then simulated sessions, and the bare lists if none is finished."""
+    return finished_subjects(study, "human" if study.has_people else "simulated") or list_subjects(study)

@@ -1,0 +1,16 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
+Images = Annotated[
+    Path | None,
+    typer.Option(help="A file or sub-folder per object, COIL naming, or a CSV with object, file."),
+]
+Audio = Annotated[
+    Path | None,
+    typer.Option(help="A sub-folder per word, word_speaker names, or a CSV with word, speaker, file."),
+]
