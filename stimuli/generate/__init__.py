@@ -1,0 +1,1 @@
+"""Makes new objects and words. The only package that imports the renderer and the voices."""

@@ -1,0 +1,1 @@
+"""How alike two objects or two words are, by measures that owe nothing to a learner's encoder."""

@@ -1,0 +1,90 @@
+"""How alike two pictures of objects are in shape, whatever their colour, size, place, turn and flip.
+
+Each picture is resampled on rings about its object's centre, so that a turn is a shift and one FFT tries them
+all. Likeness is the mean of two scores at the best turn and flip: how far the silhouettes overlap, and how
+well the edges, inner ones too, correlate. It is 1 for the same picture and near 0 for nothing in common.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+from scipy import fft, ndimage
+
+TOO_ALIKE = 0.85
+
+_PIXELS = 96
+_RINGS = 24
+_SPOKES = 96
+_REACH = 2.0  # of the outermost ring, in root-mean-square radii of the silhouette
+_BACKDROP_TOLERANCE = 0.12
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """A picture reduced to what `likeness` compares."""
+
+    spectra: np.ndarray  # (frequency around a ring, silhouette | edges, ring)
+    area: float
+
+
+def describe(image: Image.Image) -> Shape:
+    """The shape of the object in a square RGB picture whose border shows the backdrop."""
+    pixels = (
+        np.asarray(image.convert("RGB").resize((_PIXELS, _PIXELS), Image.Resampling.BOX), np.float32) / 255
+    )
+    backdrop = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
+    contrast = np.abs(pixels - backdrop).max(axis=2)
+    silhouette = np.clip(2 * contrast / _BACKDROP_TOLERANCE - 1, 0, 1)
+    if not silhouette.any():
+        silhouette = np.ones_like(silhouette)
+    centre = np.array(ndimage.center_of_mass(silhouette))
+    squared_radii = ((np.indices(silhouette.shape) - centre[:, None, None]) ** 2).sum(axis=0)
+    reach = _REACH * max(float(np.sqrt(np.average(squared_radii, weights=silhouette))), 1.0)
+
+    # The strongest channel's slope is the same under any channel order; the root evens out contrast.
+    step = reach / _RINGS
+    slopes = ndimage.gaussian_gradient_magnitude(pixels, max(step / 2, 0.7), axes=(0, 1))
+    edges = np.sqrt(slopes.max(axis=2))
+    edges = ndimage.gaussian_filter(edges, step / 2) - ndimage.gaussian_filter(
+        edges, 4 * step, mode="constant"
+    )
+
+    radii = (np.arange(_RINGS) + 0.5) / _RINGS
+    angles = np.linspace(0, 2 * np.pi, _SPOKES, endpoint=False)
+    points = (
+        centre[:, None, None] + reach * radii[:, None] * np.array([np.sin(angles), np.cos(angles)])[:, None]
+    )
+    # The weight makes a sum of products over the rings a sum over area.
+    rings = np.stack([ndimage.map_coordinates(m, points, order=1) for m in (silhouette, edges)])
+    rings *= np.sqrt(radii)[:, None]
+    rings[1] /= max(float(np.linalg.norm(rings[1])), 1e-6)
+    return Shape(fft.rfft(rings).transpose(2, 0, 1).astype(np.complex64), float((rings[0] ** 2).sum()))
+
+
+def likeness(first: Shape, second: Shape) -> float:
+    return float(likeness_to(first, [second])[0])
+
+
+def likeness_to(shape: Shape, others: Sequence[Shape]) -> np.ndarray:
+    """The likeness of `shape` to each of `others`."""
+    # A mirror image's spectrum is the conjugate.
+    both = np.stack([shape.spectra.conj(), shape.spectra], axis=-1)
+    scores = np.empty(len(others))
+    for start in range(0, len(others), 128):
+        batch = others[start : start + 128]
+        spectra = np.array([other.spectra for other in batch]).transpose(1, 2, 0, 3)
+        products = fft.irfft(spectra @ both, _SPOKES, axis=0)  # (turn, silhouette | edges, other, flip)
+        areas = shape.area + np.array([other.area for other in batch])[:, None]
+        overlap = products[:, 0] / np.maximum(areas - products[:, 0], 1e-6)
+        scores[start : start + 128] = (overlap + products[:, 1]).max(axis=(0, 2)) / 2
+    return scores.clip(0, 1)
+
+
+def likeness_matrix(shapes: Sequence[Shape]) -> np.ndarray:
+    """Every pair's likeness: symmetric, with 1 on the diagonal."""
+    matrix = np.eye(len(shapes))
+    for row, shape in enumerate(shapes):
+        matrix[row, :row] = matrix[:row, row] = likeness_to(shape, shapes[:row])
+    return matrix
