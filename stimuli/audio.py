@@ -94,7 +94,7 @@ def normalise(samples: np.ndarray, source_rate: int, rate: int = RATE) -> np.nda
 
 
 def loudness(samples: np.ndarray, rate: int) -> float:
-    """In LUFS (ITU-R BS.1770), of the word said over and over, as the meter needs 0.4 s and a word may be less."""
+    """In LUFS (ITU-R BS.1770). The word is looped, as it may be shorter than the meter's 0.4 s."""
     looped = np.tile(samples.astype(np.float64), math.ceil(1.2 * rate / len(samples)))
     return max(-70.0, float(pyloudnorm.Meter(rate, overlap=0.5).integrated_loudness(looped)))
 
@@ -147,16 +147,17 @@ def _mono(channels: np.ndarray) -> np.ndarray:
 
 def _clipped(channel: np.ndarray, lossy: bool) -> float:
     size = np.abs(channel)
-    if size.max() < 0.1:  # so few levels are in use that neighbours are equal by chance
-        return 0.0
-    # Flat tops count at any level, as a clipped file may since have been turned down. MP3 and OGG ruffle them.
+    # Flat tops count at any level, as the file may since have been turned down. MP3 and OGG ruffle them.
     top = size >= 0.97 if lossy else (channel == channel.max()) | (channel == channel.min())
     top &= size > size.max() / 2
     runs = top[:-2] & top[1:-1] & top[2:]
     if not runs.any():
         return 0.0
     sounding = np.flatnonzero(size > size.max() / 10)
-    return float((np.convolve(runs, np.ones(3)) > 0).sum() / (sounding[-1] - sounding[0] + 1))
+    share = float((np.convolve(runs, np.ones(3)) > 0).sum() / (sounding[-1] - sounding[0] + 1))
+    # Rounding alone flattens this much of a sine wave, which matters in quiet and in 8-bit files.
+    rounding = math.sqrt(np.diff(np.unique(channel)).min(initial=1) / size.max())
+    return share if size.max() >= 0.97 or share > 2 * rounding else 0.0
 
 
 def _trim(samples: np.ndarray, rate: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Pictures, as a viewer shows them."""
 
 import io
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,9 @@ SIZE = 400
 
 # Pillow goes by content, not by extension, and would otherwise hand a PostScript file to Ghostscript.
 _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF")
+
+# MAX_PIXELS is the lower limit, so this warning would only come before a refusal that says it better.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def load_image(path: str | Path, size: int = SIZE) -> Image.Image:

@@ -13,11 +13,8 @@ from stimuli.layouts import Source, by_name, find_audio, find_images
 from stimuli.listing import Remarks
 from stimuli.manifest import Kind, Stimulus, write_manifest
 from stimuli.names import digest, slug
-from stimuli.pairs import Pair, read_pairs
 from yoked_core.errors import YokedError
 from yoked_core.progress import track
-
-__all__ = ["Imported", "Pair", "import_stimuli", "read_pairs"]
 
 _MAX_THREADS = 4  # each holds one decoded photograph
 _FOLDER_AND_SUFFIX = {"image": ("images", "jpg"), "audio": ("audio", "flac")}

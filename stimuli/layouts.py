@@ -11,7 +11,7 @@ from stimuli.listing import Remarks, list_folder, list_table
 from stimuli.names import clean, natural_key
 from yoked_core.errors import YokedError
 
-# Formats that cannot be decoded (HEIC, M4A) are listed too: their files are named, with a fix, not passed over.
+# Formats that cannot be decoded (HEIC, M4A) are here too, so that their files get a fix and are not passed over.
 IMAGE_SUFFIXES = frozenset(
     ".png .jpg .jpeg .jfif .tif .tiff .bmp .gif .webp .avif .ppm .pgm .heic .heif".split()  # noqa: SIM905
 )

@@ -87,7 +87,7 @@ def _entries(folder: Path, root: Path, room: int) -> list[Path]:
 
 
 def _locate(base: Path, written: str, listings: dict[Path, dict[str, list[Path]]]) -> Path | None:
-    """A table made on Windows or macOS works here too: those ignore case, and differ in slashes and accents."""
+    """Find a file whose path was written on Windows or macOS, which differ in case, slashes and accents."""
     if os.path.isfile(base / written):  # noqa: PTH113  (Path.is_file raises on an over-long name)
         return base / written
     path = base

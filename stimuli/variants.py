@@ -1,4 +1,4 @@
-"""Variants of one picture, by RGB permutation, flips and rotation, as in section 2 of the audiovisual paper."""
+"""Variants of one picture, by RGB permutation, flips and rotation (the audiovisual paper, section 2)."""
 
 import math
 import random

@@ -1,0 +1,88 @@
+import numpy as np
+import pyloudnorm
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import signal
+
+from stimuli.audio import LOUDNESS, RATE, load_audio, normalise, read_audio
+from yoked_core.errors import YokedError
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "channels", "subtype"),
+    [
+        ("a.WAV", 8000, 1, "PCM_U8"),
+        ("a.wav", 96000, 6, "FLOAT"),
+        ("a.wav", 11025, 1, "ULAW"),
+        ("a.flac", 44100, 2, "PCM_24"),
+        ("a.aiff", 22050, 2, "PCM_16"),
+        ("a.ogg", 32000, 1, "VORBIS"),
+        ("a.mp3", 44100, 2, "MPEG_LAYER_III"),
+    ],
+)
+def test_any_format_gives_the_same_sound(tmp_path, voice, save, name, rate, channels, subtype):
+    padded = np.pad(voice(1, rate=rate), rate // 2)
+    path = save(tmp_path / name, np.tile(padded[:, None], channels), rate, subtype=subtype)
+    heard, expected = load_audio(path), normalise(voice(1, rate=RATE), RATE)
+    assert heard.dtype == np.float32
+    assert len(heard) / RATE == pytest.approx(len(expected) / RATE, abs=0.08)
+    assert signal.correlate(heard, expected).max() / (expected @ expected) == pytest.approx(1, abs=0.06)
+    assert read_audio(path).clipped == 0
+
+
+@given(gain=st.floats(0.005, 1.9), word=st.integers(0, 99))
+def test_loudness_is_equal_by_an_outside_meter(voice, gain, word):
+    samples = normalise(gain * np.tile(voice(word), 3) + 0.05, 16000)
+    assert pyloudnorm.Meter(RATE).integrated_loudness(samples) == pytest.approx(LOUDNESS, abs=0.5)
+    assert samples[0] == samples[-1] == 0
+
+
+def test_room_noise_is_trimmed_and_a_soft_consonant_is_not(voice):
+    rng = np.random.default_rng(0)
+    word = np.concatenate([rng.normal(0, 0.004, 2400), voice(1)])
+    quiet_room = np.pad(word, 16000) + rng.normal(0, 0.0002, len(word) + 32000)
+    noisy_room = np.pad(voice(1), 16000) + rng.normal(0, 0.01, len(voice(1)) + 32000)
+    assert len(normalise(quiet_room, 16000, 16000)) == pytest.approx(len(word), abs=800)
+    assert len(normalise(noisy_room, 16000, 16000)) == pytest.approx(len(voice(1)), abs=800)
+
+
+@pytest.mark.parametrize("other", [0, -1])
+def test_a_dead_or_inverted_channel_leaves_the_word(tmp_path, voice, save, other):
+    path = save(tmp_path / "a.wav", np.stack([other * voice(1), voice(1)], axis=1))
+    assert abs(np.corrcoef(read_audio(path).samples, voice(1))[0, 1]) > 0.99
+
+
+@pytest.mark.parametrize(("name", "level"), [("a.wav", 1), ("a.flac", 0.3), ("a.mp3", 1), ("a.ogg", 1)])
+def test_clipping_is_found_even_when_turned_down_or_compressed(tmp_path, voice, save, name, level):
+    assert read_audio(save(tmp_path / name, level * np.clip(12 * voice(1), -1, 1))).clipped > 0.05
+
+
+@pytest.mark.parametrize("level", [0.003, 0.3, 1])
+def test_a_clean_tone_is_not_clipped(tmp_path, save, level):
+    tone = level * np.sin(2 * np.pi * 220 * np.arange(24000) / 48000)
+    assert read_audio(save(tmp_path / "a.wav", tone, 48000)).clipped == 0
+
+
+@pytest.mark.parametrize(
+    ("samples", "cause"),
+    [
+        (np.zeros(8000), "is silent"),
+        (np.full(8000, 0.2), "is silent"),
+        (np.random.default_rng(0).normal(0, 1e-4, 8000), "is silent"),
+        (np.zeros(0), "too short"),
+        (np.full(8000, np.nan), "is corrupt"),
+        (np.zeros(16000 * 31), "limit of 30 s"),
+    ],
+)
+def test_a_recording_with_no_word_is_named(tmp_path, save, samples, cause):
+    with pytest.raises(YokedError, match=rf"a\.wav .*{cause}"):
+        load_audio(save(tmp_path / "a.wav", samples, subtype="FLOAT"))
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.aiff", "a.flac", "a.ogg", "a.mp3"])
+@given(share=st.floats(0, 0.8))
+def test_a_file_that_breaks_off_is_named(tmp_path, voice, save, name, share):
+    data = save(tmp_path / name, voice(1)).read_bytes()
+    with pytest.raises(YokedError, match=name):
+        load_audio(save(tmp_path / name, data[: int(share * len(data))]))

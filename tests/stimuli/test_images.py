@@ -1,0 +1,91 @@
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageCms
+
+from stimuli.images import load_image
+from yoked_core.errors import YokedError
+
+
+def gap(first, second):
+    return np.abs(np.asarray(first, dtype=float) - np.asarray(second, dtype=float)).mean()
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"),
+    [
+        ("a.png", "P"),
+        ("a.GIF", "P"),
+        ("a.jpg", "CMYK"),
+        ("a.tif", "CMYK"),
+        ("a.webp", "RGB"),
+        ("a.bmp", "RGB"),
+    ],
+)
+def test_modes_and_formats_look_like_the_original(tmp_path, picture, save, name, mode):
+    original = picture(1, (128, 128))
+    stored = original.quantize() if mode == "P" else original.convert(mode)
+    assert gap(load_image(save(tmp_path / name, stored), 128), original) < 3
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.pgm"])
+def test_sixteen_bit_grey_is_scaled_not_clipped(tmp_path, picture, save, name):
+    grey = picture(1, (128, 128)).convert("L")
+    deep = Image.fromarray(np.asarray(grey).astype(np.uint16) * 257)
+    assert gap(load_image(save(tmp_path / name, deep), 128), grey.convert("RGB")) == 0
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P", "RGB"])
+def test_transparency_shows_as_white_whatever_is_under_it(tmp_path, save, mode):
+    image = Image.new("RGBA", (64, 64), (0, 0, 0, 0))
+    image.paste((90, 90, 90, 255), (16, 16, 48, 48))
+    options = {"transparency": (0, 0, 0)} if mode == "RGB" else {}
+    shown = load_image(save(tmp_path / "a.png", image.convert(mode), **options), 32)
+    assert [shown.getpixel((1, 1)), shown.getpixel((16, 16))] == [(255, 255, 255), (90, 90, 90)]
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.tif", "a.png"])
+def test_a_phone_photo_is_turned_upright(tmp_path, picture, save, name):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    sideways = save(tmp_path / name, picture(1).transpose(Image.Transpose.ROTATE_90), exif=exif)
+    assert gap(load_image(sideways), load_image(save(tmp_path / "upright.png", picture(1)))) < 3
+
+
+def test_a_colour_profile_is_applied(tmp_path, save):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"????").replace(b"bXYZ", b"rXYZ").replace(b"????", b"bXYZ")
+    swapped = swapped.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
+    path = save(tmp_path / "a.png", Image.new("RGB", (8, 8), (200, 0, 0)), icc_profile=swapped)
+    assert load_image(path, 8).getpixel((4, 4)) == pytest.approx((0, 0, 200), abs=2)
+
+
+def test_a_wide_picture_is_undistorted_and_filled_out_with_its_backdrop(tmp_path, save):
+    image = Image.new("RGB", (300, 100), (20, 60, 100))
+    image.paste("yellow", (0, 20, 60, 80))
+    pixels = np.asarray(load_image(save(tmp_path / "a.png", image), 150))
+    rows, columns = np.nonzero(pixels[..., 0] > 128)
+    assert np.ptp(rows) == np.ptp(columns) == 29
+    assert tuple(pixels[0, 0]) == (20, 60, 100)
+
+
+@pytest.mark.parametrize("side", [9000, 60000])
+def test_too_many_pixels_are_refused_from_the_header(tmp_path, save, side):
+    header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)
+    no_pixels = (
+        b"\x89PNG\r\n\x1a\n\0\0\0\r" + header + struct.pack(">I", zlib.crc32(header)) + b"\0\0\0\0IDAT"
+    )
+    with pytest.raises(YokedError, match="limit of 80 megapixels"):
+        load_image(save(tmp_path / "a.png", no_pixels))
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.webp", "a.gif", "a.bmp"])
+@given(share=st.floats(0, 0.9))
+def test_a_file_that_breaks_off_is_named(tmp_path, picture, save, name, share):
+    data = save(tmp_path / name, picture(1)).read_bytes()
+    with pytest.raises(YokedError, match=f"{name} is corrupt"):
+        load_image(save(tmp_path / name, data[: int(share * len(data))]))

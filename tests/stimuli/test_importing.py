@@ -1,0 +1,128 @@
+import re
+import shutil
+
+import numpy as np
+import pytest
+import soundfile
+from PIL import Image
+
+from stimuli.audio import RATE
+from stimuli.images import SIZE
+from stimuli.importing import import_stimuli
+from stimuli.layouts import find_audio, find_images
+from stimuli.manifest import file_hash, read_manifest
+from yoked_core.csvfile import write_rows
+from yoked_core.errors import YokedError
+
+
+def main(imported, kind):
+    return [one for one in imported.stimuli if one.kind == kind and not one.practice]
+
+
+def test_the_manifest_lists_exactly_the_files_all_in_one_format(tmp_path, own_set):
+    out = tmp_path / "out"
+    imported = import_stimuli(out, *own_set, seed=1)
+    assert (len(main(imported, "image")), len(main(imported, "audio"))) == (30, 6)
+    assert sum(one.practice for one in imported.stimuli) == 11
+    assert read_manifest(out) == imported.stimuli
+    assert {path: file_hash(path) for path in out.glob("*/*")} == {
+        out / one.file: one.sha256 for one in imported.stimuli
+    }
+    assert {Image.open(path).size for path in out.glob("images/*")} == {(SIZE, SIZE)}
+    assert {(i.samplerate, i.channels) for i in map(soundfile.info, out.glob("audio/*"))} == {(RATE, 1)}
+
+
+def test_the_seed_alone_decides_the_files(tmp_path, own_set, picture, save):
+    first = import_stimuli(tmp_path / "a", *own_set, seed=1).stimuli
+    moved = [shutil.copytree(folder, tmp_path / "room 2" / folder.name) for folder in own_set]
+    assert import_stimuli(tmp_path / "b", *moved, seed=1).stimuli == first
+    assert import_stimuli(tmp_path / "c", *moved, seed=2).stimuli != first
+    save(moved[0] / "another.png", picture(7))
+    assert set(import_stimuli(tmp_path / "d", *moved, seed=1).stimuli) > set(first)
+
+
+def test_any_names_survive_and_reach_no_path(tmp_path, own_set):
+    names = ["nOl", "nol", "../../x", "=1+1", "猫; <b>", "CON"]
+    rows = [
+        {"word": name, "speaker": "Zoé/1", "file": source.path}
+        for name, source in zip(names, find_audio(own_set[1]), strict=True)
+    ]
+    write_rows(tmp_path / "words.csv", ["word", "speaker", "file"], rows)
+    import_stimuli(tmp_path / "out", own_set[0], tmp_path / "words.csv", seed=1)
+    stimuli = read_manifest(tmp_path / "out")
+    assert {one.name for one in stimuli if one.speaker == "Zoé/1"} == set(names)
+    assert len({one.file for one in stimuli}) == len(stimuli)
+    assert all(re.fullmatch(r"(images|audio)/[a-z0-9-]+\.(jpg|flac)", one.file) for one in stimuli)
+
+
+def test_a_users_own_variants_keep_their_size_and_colour(tmp_path, own_set, save):
+    for side in (20, 40):
+        image = Image.new("RGB", (100, 100), "white")
+        image.paste((200, 40, 10), (10, 10, 10 + side, 10 + side))
+        save(tmp_path / "own" / "block" / f"{side}.png", image)
+    variants = main(import_stimuli(tmp_path / "out", tmp_path / "own", own_set[1], seed=1), "image")
+    pixels = [np.asarray(Image.open(tmp_path / "out" / one.file)) for one in variants]
+    assert [(one[..., 2] < 128).mean() for one in pixels] == pytest.approx([0.04, 0.16], abs=0.002)
+    assert all(one[80, 80] == pytest.approx((200, 40, 10), abs=3) for one in pixels)
+    assert [one.colours for one in variants] == ["", ""]
+
+
+def test_every_bad_file_is_named_in_one_pass(tmp_path, own_set, picture, voice, save):
+    objects, words = own_set
+    save(objects / "broken.jpg", b"not a picture")
+    save(objects / "empty.png", Image.new("RGBA", (50, 50)))
+    save(objects / "twin.bmp", picture(0))
+    save(words / "dax" / "cy_1.wav", b"RIFF")
+    save(words / "dax" / "di_1.wav", np.zeros(8000))
+    save(words / "dax" / "ed_1.m4a", b"\0\0\0 ftypM4A ")
+    save(words / "fep" / "cy_1.wav", np.clip(10 * voice(1, 5), -1, 1))
+    shutil.copy(words / "dax" / "ann_1.wav", words / "wug" / "cy_1.wav")
+    with pytest.raises(YokedError) as caught:
+        import_stimuli(tmp_path / "out", objects, words, seed=1)
+    expected = [
+        "8 problems",
+        "broken.jpg is corrupt",
+        "empty.png is blank",
+        "twin.bmp .* duplicate of .*thing0.png",
+        "cy_1.wav is corrupt",
+        "di_1.wav is silent",
+        "ed_1.m4a .*Export it as WAV",
+        "cy_1.wav is clipped",
+        "cy_1.wav .*'wug'.* duplicate of .*ann_1.wav .*'dax'",
+    ]
+    for pattern, line in zip(expected, str(caught.value).splitlines(), strict=True):
+        assert re.search(pattern, line)
+
+
+def test_a_spare_copy_is_left_out_and_light_clipping_is_only_named(tmp_path, own_set, voice, save):
+    objects, words = own_set
+    shutil.copy(words / "dax" / "ann_1.wav", words / "dax" / "ann_2.wav")
+    save(words / "fep" / "ann_2.wav", np.clip(2.3 * voice(1, 5, rate=48000), -1, 1), 48000)
+    imported = import_stimuli(tmp_path / "out", objects, words, seed=1)
+    assert imported.ignored == [f"{words / 'dax' / 'ann_2.wav'}: a duplicate of ann_1.wav"]
+    assert ["ann_2.wav: slightly clipped" in line for line in imported.warnings] == [True]
+    assert len(main(imported, "audio")) == 7
+    assert len(list(tmp_path.glob("out/audio/audio-*"))) == 7
+
+
+def test_noun_and_fsdd(tmp_path, shared_data, small_practice):
+    imported = import_stimuli(tmp_path / "out", shared_data / "noun", shared_data / "fsdd", seed=1)
+    assert (len(main(imported, "image")), len(main(imported, "audio"))) == (640, 600)
+    assert len({(one.name, one.speaker) for one in main(imported, "audio")}) == 60
+    assert imported.ignored == imported.warnings == []
+
+
+def test_coil_and_pseudowords_which_need_the_csv(tmp_path, shared_data, small_practice):
+    with pytest.raises(YokedError, match=r"and 207 more are not named word_speaker.*CSV"):
+        find_audio(shared_data / "pseudowords")
+    words = [
+        {"word": path.stem.split("_")[1], "speaker": path.stem.split("_")[2], "file": path}
+        for path in (shared_data / "pseudowords").iterdir()
+    ]
+    views = [{"object": one.name, "file": one.path} for one in find_images(shared_data / "coil-20")]
+    assert len(views) == 1440
+    write_rows(tmp_path / "words.csv", ["word", "speaker", "file"], words)
+    write_rows(tmp_path / "views.csv", ["object", "file"], views[::12])
+    imported = import_stimuli(tmp_path / "out", tmp_path / "views.csv", tmp_path / "words.csv", seed=1)
+    assert [len({one.name for one in main(imported, kind)}) for kind in ("image", "audio")] == [20, 103]
+    assert imported.ignored == imported.warnings == []
