@@ -1,17 +1,17 @@
 """Which object, or which word and speaker, each of a user's files is. The generators write these layouts."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from stimuli.limits import MAX_NAMES
 from stimuli.listing import Remarks, list_folder, list_table
-from stimuli.names import clean, natural_key
+from stimuli.names import clean, natural_key, spelling_key
 from yoked_core.errors import YokedError
 
-# Formats that cannot be decoded (HEIC, M4A) are here too, so that their files get a fix and are not passed over.
+# Formats that cannot be decoded (HEIC, M4A) are here too, so that their files are named with a fix.
 IMAGE_SUFFIXES = frozenset(
     ".png .jpg .jpeg .jfif .tif .tiff .bmp .gif .webp .avif .ppm .pgm .heic .heif".split()  # noqa: SIM905
 )
@@ -88,11 +88,23 @@ def _find(
         raise YokedError(f"{path} holds no {kinds}, directly or one folder down. {expected}")
     if (count := len({source.name for source in sources})) > MAX_NAMES:
         raise YokedError(f"{path} has {count:,} {noun}s, over the limit of {MAX_NAMES:,}. Use fewer.")
+    sources = _merge_speakers(path, sources, own)
     if remarks is None:
         own.raise_problems()
     return sorted(
         sources, key=lambda s: (natural_key(s.name), natural_key(s.speaker), natural_key(s.path.stem))
     )
+
+
+def _merge_speakers(path: Path, sources: list[Source], remarks: Remarks) -> list[Source]:
+    """Taken for two people, "Ann" and "ann" would let a studied voice pass for one not yet heard."""
+    usual: dict[str, str] = {}
+    spelt = {}
+    for speaker, _ in Counter(source.speaker for source in sources).most_common():
+        spelt[speaker] = usual.setdefault(spelling_key(speaker), speaker)
+        if spelt[speaker] != speaker:
+            remarks.warnings.append(f"{path}: the speaker '{speaker}' is taken to be '{spelt[speaker]}'")
+    return [replace(source, speaker=spelt[source.speaker]) for source in sources]
 
 
 def _name_images(loose: list[Path], nested: list[Path], remarks: Remarks) -> list[Source]:

@@ -1,6 +1,7 @@
 """The files of a folder or of a CSV, before anything is made of their names."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
@@ -10,6 +11,7 @@ from stimuli.names import clean, natural_key
 from yoked_core.csvfile import Row, read_rows
 from yoked_core.errors import YokedError
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\u200b\ufeff]")
 _LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r", "@eadir"}
 
 
@@ -66,6 +68,10 @@ def list_table(table: Path, columns: Sequence[str], remarks: Remarks) -> list[tu
         where = f"{table}, line {row.line}"
         if empty := [column for column in columns if not row[column]]:
             remarks.problems.append(f"{where}: no {' and no '.join(empty)}. Fill it in or delete the row.")
+        elif odd := [column for column in columns if _CONTROL.search(row[column])]:
+            remarks.problems.append(
+                f"{where}: the {odd[0]} {row[odd[0]]!r} holds a line break or hidden character. Type it again."
+            )
         elif path := _locate(table.parent, row["file"], listings):
             found.append((row, path))
         else:

@@ -13,6 +13,11 @@ def clean(name: str) -> str:
     return unicodedata.normalize("NFC", readable).strip()
 
 
+def spelling_key(name: str) -> str:
+    """The same for labels that a typist meant to be the same, such as "Ann" and "ann."."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 def natural_key(name: str) -> tuple[list[str | int], str]:
     """Sorts view 2 before view 10, alike on every system."""
     name = clean(name)

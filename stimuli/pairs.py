@@ -9,7 +9,7 @@ from stimuli.layouts import AUDIO_SUFFIXES, IMAGE_SUFFIXES
 from stimuli.limits import MAX_NAMES
 from stimuli.listing import Remarks
 from stimuli.manifest import Stimulus
-from stimuli.names import clean
+from stimuli.names import clean, spelling_key
 from yoked_core.csvfile import read_rows
 from yoked_core.errors import YokedError
 
@@ -37,6 +37,7 @@ def read_pairs(path: str | Path, stimuli: Iterable[Stimulus]) -> list[Pair]:
     conditions = [column for column in conditions if any(row[column] for row in rows)]
     remarks = Remarks()
     lines: dict[tuple[str, str], int] = {}
+    levels: dict[tuple[str, str], str] = {}
     pairs = []
     for row in rows:
         where = f"{path}, line {row.line}"
@@ -46,9 +47,15 @@ def read_pairs(path: str | Path, stimuli: Iterable[Stimulus]) -> list[Pair]:
                 remarks.problems.append(f"{where}: no {column}. Fill it in or delete the row.")
             elif name not in known[column]:
                 choices = known[column] if len(remarks.problems) < _MAX_SUGGESTIONS else ()
-                remarks.problems.append(f"{where}: there is no {column} '{name}'. {_advice(name, choices)}")
+                remarks.problems.append(f"{where}: there is no {column} {name!r}. {_advice(name, choices)}")
             elif (line := lines.setdefault((column, name), row.line)) != row.line:
                 remarks.problems.append(f"{where}: the {column} '{name}' is on line {line} too. Use it once.")
+        for column in conditions:
+            level = clean(row[column])
+            if (usual := levels.setdefault((column, spelling_key(level)), level)) != level:
+                remarks.problems.append(
+                    f"{where}: the {column} {level!r} would be reported apart from {usual!r}. Spell them alike."
+                )
         pairs.append(
             Pair(names["object"], names["word"], {column: clean(row[column]) for column in conditions})
         )

@@ -112,3 +112,17 @@ def test_any_names_sort_and_have_safe_distinct_slugs(names):
     slugs = [slug(name) for name in sorted(names, key=natural_key)]
     assert len(set(slugs)) == len(names)
     assert all(re.fullmatch("[a-z0-9][a-z0-9-]{0,40}", one) for one in slugs)
+
+
+def test_one_speaker_spelt_two_ways_is_one_speaker(tmp_path):
+    remarks = Remarks()
+    sources = find_audio(touch(tmp_path, "dax_Ann.wav", "fep_ann.wav", "wug_ann.wav"), remarks)
+    assert {source.speaker for source in sources} == {"ann"}
+    assert remarks.warnings == [f"{tmp_path}: the speaker 'Ann' is taken to be 'ann'"]
+
+
+def test_a_hidden_character_does_not_make_a_second_word(tmp_path):
+    touch(tmp_path, "a.wav")
+    (tmp_path / "set.csv").write_text("word,speaker,file\ndax\0,ann,a.wav\n", encoding="utf-8")
+    with pytest.raises(YokedError, match=r"line 2: the word .* hidden character"):
+        find_audio(tmp_path / "set.csv")

@@ -38,3 +38,8 @@ def test_every_mistake_is_named_with_the_nearest_name(tmp_path):
 def test_a_table_with_no_pairs_is_refused(tmp_path):
     with pytest.raises(YokedError, match="has 0 pairs"):
         pairs_in(tmp_path, "object,word\n")
+
+
+def test_two_spellings_do_not_become_two_conditions(tmp_path):
+    with pytest.raises(YokedError, match="line 3: the shape 'Round' would be reported apart from 'round'"):
+        pairs_in(tmp_path, "object,word,shape\nblob,bouba,round\nstar,kiki,Round\n")
