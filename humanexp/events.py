@@ -10,11 +10,14 @@ from yoked_core.errors import YokedError
 
 Event = dict[str, Any]
 
+FORMAT = 1
+
 
 class EventLog:
     """Each event reaches the operating system at once, so a killed process loses nothing."""
 
     def __init__(self, path: Path, *, durable: bool = True) -> None:
+        self._path = path
         self._durable = durable
         self._file = path.open("a+b", buffering=0)
         if self._file.seek(0, os.SEEK_END):
@@ -30,20 +33,32 @@ class EventLog:
     def sync(self) -> None:
         """Wait until the log is on the disk, so that it also survives a power cut."""
         if self._durable:
-            os.fsync(self._file.fileno())
+            try:
+                os.fsync(self._file.fileno())
+            except OSError as error:
+                raise self._refusal(error) from error
 
     def close(self) -> None:
         self._file.close()
 
     def _write(self, data: bytes) -> None:
-        while data:  # a filling disk takes part of a write before it refuses
-            data = data[self._file.write(data) :]
+        try:
+            while data:  # a filling disk takes part of a write before it refuses
+                data = data[self._file.write(data) :]
+        except OSError as error:
+            raise self._refusal(error) from error
+
+    def _refusal(self, error: OSError) -> YokedError:
+        return YokedError(
+            f"{self._path} cannot be written ({error.strerror}). Earlier answers are safe. "
+            "Free some space or reconnect the disk, then run the same command to go on."
+        )
 
 
 def parse_event(line: bytes) -> Event | None:
     try:
         event = json.loads(line)
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
     return event if isinstance(event, dict) and "event" in event else None
 
@@ -59,6 +74,8 @@ def read_events(path: Path) -> list[Event]:
             continue
         if torn and event["event"] != "opened":
             raise YokedError(f"{path}, line {torn} is damaged. Restore the file from a copy of the study.")
+        if event["event"] == "opened" and event.get("format", FORMAT) != FORMAT:
+            raise YokedError(f"{path} was written by a later version of Yoked. Upgrade Yoked.")
         torn = 0
         events.append(event)
     return events

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from humanexp.schedule import Block, Exposure, Schedule, Trial
+from humanexp.settings.design import Design
 from humanexp.settings.session import SessionSettings
 
 Page = Literal["consent", "volume", "questions", "instructions", "break", "learning", "IR", "AR"]
@@ -26,6 +27,13 @@ def trial_key(block: int, index: int) -> str:
 
 def block_of(key: str) -> int:
     return int(key.partition("/")[0])
+
+
+def time_limit_s(screen: Screen, design: Design) -> float | None:
+    """The cap on a screen's dwell. Practice has the same caps as the blocks, and pages have none."""
+    if isinstance(screen.content, str):
+        return None
+    return (design.max_study_s if isinstance(screen.content, Exposure) else design.max_answer_s) or None
 
 
 def list_screens(schedule: Schedule, settings: SessionSettings) -> list[Screen]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from humanexp.schedule import Exposure, Trial
-from humanexp.screens import Screen
+from humanexp.schedule import Exposure, Schedule, Trial
+from humanexp.screens import Screen, time_limit_s
 from humanexp.settings.design import Design
 from humanexp.simulation.model import ResponseModel
 from humanexp.stored import digest
@@ -16,18 +16,22 @@ class Behaviour:
     listens: tuple[tuple[float, str], ...]  # when, and which recording
     dwell_s: float
     response: str | None
+    timed_out: bool
 
 
 class SimulatedParticipant:
     """Its behaviour follows from the design's seed, its id and the screen, so a resumed run is the same."""
 
-    def __init__(self, design: Design, participant: str, model: ResponseModel | None = None) -> None:
+    def __init__(
+        self, design: Design, participant: str, schedule: Schedule, model: ResponseModel | None = None
+    ) -> None:
         self._design = design
+        self._shots = {block.number: block.shots for block in (schedule.practice, *schedule.blocks)}
         self._participant = participant
         self._model = model or ResponseModel()
         self._ability, self._keenness = self._random("participant", participant).standard_normal(2)
 
-    def behave(self, screen: Screen, shots: int) -> Behaviour:
+    def behave(self, screen: Screen) -> Behaviour:
         random = self._random("screen", self._participant, screen.key)
         content, response = screen.content, None
         played: list[str] = []
@@ -37,7 +41,7 @@ class SimulatedParticipant:
         elif isinstance(content, Trial):
             ease = self._random("item", content.item).standard_normal()
             right = random.random() < self._model.p_correct(
-                content.task, shots, content.query, self._ability, ease
+                content.task, self._shots[screen.block], content.query, self._ability, ease
             )
             foils = [option for option in content.options if option != content.answer]
             response = content.answer if right else foils[random.integers(len(foils))]
@@ -45,8 +49,13 @@ class SimulatedParticipant:
             heard = content.options[: content.options.index(response) + 1]
             played = [content.stimulus] if content.task == "IR" else list(heard)
         pace = self._model.seconds_per_listen
-        listens = tuple((round((turn + 0.3) * pace, 3), stimulus) for turn, stimulus in enumerate(played))
-        return Behaviour(listens, float(self._model.draw_dwell(random, len(played))), response)
+        wanted_s = round(float(self._model.draw_dwell(random, len(played))), 3)
+        dwell_s = min(wanted_s, time_limit_s(screen, self._design) or wanted_s)
+        first = 0.3 * min(pace, dwell_s)  # however short the cap, there is one listen
+        listens = [(round(first + turn * pace, 3), stimulus) for turn, stimulus in enumerate(played)]
+        timed_out = dwell_s < wanted_s
+        in_time = tuple(listen for listen in listens if listen[0] < dwell_s)
+        return Behaviour(in_time, dwell_s, None if timed_out else response, timed_out)
 
     def _random(self, *key: str) -> np.random.Generator:
         return np.random.default_rng(int(digest([self._design.seed, *key])[:16], 16))

@@ -43,17 +43,14 @@ def unfinished_simulations(study: Study, participants: int) -> list[SessionFolde
 
 
 def take_headless(study: Study, folder: SessionFolder) -> None:
-    participant = SimulatedParticipant(study.design, folder.participant)
-    shots = {block.number: block.shots for block in (folder.schedule.practice, *folder.schedule.blocks)}
+    participant = SimulatedParticipant(study.design, folder.participant, folder.schedule)
     with open_session(study, folder) as session:
-        session.open({"simulated": "headless"})
+        if not session.finished:  # another process may have taken it meanwhile
+            session.open({"simulated": "headless"})
         while not session.finished:
-            behaviour = participant.behave(session.screen, shots[session.screen.block])
-            end = min(behaviour.dwell_s, session.time_limit_s or behaviour.dwell_s)
+            behaviour = participant.behave(session.screen)
             session.show()
             for t, stimulus in behaviour.listens:
-                if t < end:
-                    session.listen(stimulus, t)
-            timed_out = end < behaviour.dwell_s
-            if not session.finish(end, None if timed_out else behaviour.response, timed_out=timed_out):
-                raise RuntimeError(f"The session refused the simulated answer on {session.screen.key}")
+                if session.listen(stimulus, t):
+                    session.hear(stimulus, t)
+            session.finish(behaviour.dwell_s, behaviour.response, timed_out=behaviour.timed_out)
