@@ -1,0 +1,77 @@
+"""Puts a body, fittings and studs together and poses the result for the camera."""
+
+import numpy as np
+from numpy.random import Generator
+from scipy.spatial.transform import Rotation
+
+from stimuli.generate.objects import surfaces as s
+from stimuli.generate.objects.assembled_bodies import ASSEMBLED_BODIES
+from stimuli.generate.objects.fittings import FITTINGS
+from stimuli.generate.objects.parts import EXTRA, MAIN, Body, Part, between, coated, one_of
+from stimuli.generate.objects.solid_bodies import SOLID_BODIES
+from stimuli.generate.objects.tool_bodies import TOOL_BODIES
+
+BODY_PLANS = (*SOLID_BODIES, *ASSEMBLED_BODIES, *TOOL_BODIES)
+
+
+def assemble(rng: Generator, plan: int) -> list[Part]:
+    """An object of one body plan. It lies within the unit sphere, with y up and its broad side to z."""
+    body = BODY_PLANS[plan](rng)
+    parts = body.parts + _fittings(rng, body)
+    if body.studded and rng.random() < 0.6:
+        parts += _studs(rng, body)
+    return _posed(rng, parts)
+
+
+def _fittings(rng: Generator, body: Body) -> list[Part]:
+    parts = []
+    for group in rng.permutation(len(body.sockets))[: between(rng, 1, 2)]:
+        sockets = body.sockets[group]
+        fitting = one_of(rng, FITTINGS)(rng)
+        scale, spin = rng.uniform(0.75, 1.1) / len(sockets) ** 0.3, rng.uniform(0, 2 * np.pi)
+        for part in fitting:
+            surface = scale * s.spun(part.surface, spin)
+            parts += coated(part.coat, (s.placed(surface, socket.at, socket.towards) for socket in sockets))
+    return parts
+
+
+def _studs(rng: Generator, body: Body) -> list[Part]:
+    stud, spacing = one_of(
+        rng,
+        [
+            (s.ball(0.06), 0.22),
+            (s.ball(0.035, 3), 0.13),
+            (s.ball(0.045, 5), 0.22),
+            (s.slab(0.08, 0.12, s.circle(12), 0.55), 0.3),
+        ],
+    )
+    skins = [part.surface for part in body.parts if part.coat == MAIN]
+    points = np.concatenate([skin.reshape(-1, 3) for skin in skins])
+    outward = np.concatenate([s.normals(skin).reshape(-1, 3) for skin in skins])
+    # Always taking the point farthest from those taken spreads the studs evenly.
+    distances, studs = np.full(len(points), np.inf), []
+    while distances[index := distances.argmax()] > spacing:
+        studs.append(s.placed(stud, points[index], outward[index]))
+        distances = np.minimum(distances, np.linalg.norm(points - points[index], axis=1))
+    return coated(one_of(rng, [MAIN, EXTRA]), studs)
+
+
+def _posed(rng: Generator, parts: list[Part]) -> list[Part]:
+    points = np.concatenate([part.surface.reshape(-1, 3) for part in parts])
+    _, middle, long = np.linalg.eigh(np.cov(points.T))[1].T
+    # The sign of an eigenvector differs between machines; the side on which the points trail off does not.
+    middle, long = (
+        axis * np.copysign(1, np.mean(((points - points.mean(0)) @ axis) ** 3)) for axis in (middle, long)
+    )
+    tilts = rng.choice([-1, 1], 3) * rng.uniform([15, 5, 0], [35, 25, 60])
+    turn = Rotation.from_euler("yxz", tilts, degrees=True).as_matrix() @ [
+        middle,
+        long,
+        np.cross(middle, long),
+    ]
+    points = points @ turn.T
+    sample, centre = points[::7], points.mean(axis=0)
+    for step in range(2, 40):  # walks towards the centre of the smallest enclosing sphere
+        centre += (sample[((sample - centre) ** 2).sum(axis=1).argmax()] - centre) / step
+    radius = np.linalg.norm(points - centre, axis=1).max()
+    return [Part((part.surface @ turn.T - centre) / radius, part.coat) for part in parts]

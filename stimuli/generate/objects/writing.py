@@ -1,0 +1,99 @@
+"""Sets of objects on disk, in the layouts that `--images` reads."""
+
+import io
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+from itertools import islice
+from pathlib import Path
+
+from PIL import Image
+
+from stimuli.generate.objects.selection import distinct_objects
+from stimuli.generate.objects.studio import Studio
+from stimuli.images import SIZE
+from stimuli.layouts import image_path
+from stimuli.measures.shape import Shape, describe
+from yoked_core.atomic import write_bytes
+from yoked_core.errors import YokedError, did_you_mean
+from yoked_core.progress import track
+
+STREAMS = ("fresh", "pretraining", "development", "stum")
+MOST_OBJECTS = 10_000
+MOST_VIEWS = 360
+
+SAMPLES = 64
+
+
+def write_objects(
+    out: Path,
+    count: int,
+    seed: int,
+    *,
+    stream: str = "fresh",
+    views: int = 1,
+    size: int = SIZE,
+    samples: int = SAMPLES,
+    candidates: int = 8,
+) -> list[Path]:
+    """Render `count` objects into `out` and return the files. Several `views` make a turntable.
+
+    Each object is the most distinct in shape of `candidates` draws. A stream and a seed fix the objects,
+    whatever the count, views, size and samples a pixel. No two streams share an object, none yields a
+    built-in one, and fresh objects also keep their distance from those.
+    """
+    if stream not in STREAMS:
+        raise YokedError(f"There is no stream of objects named '{stream}'. {did_you_mean(stream, STREAMS)}")
+    for setting, value, least, most in (
+        ("objects", count, 1, MOST_OBJECTS),
+        ("views", views, 1, MOST_VIEWS),
+        ("size", size, 32, 2048),
+        ("samples", samples, 1, 1024),
+        ("candidates", candidates, 1, 50),
+    ):
+        if not least <= value <= most:
+            raise YokedError(f"{setting} is {value}, which is out of range. Choose from {least} to {most}.")
+    studios = distinct_objects(stream, seed, candidates, _builtin_shapes() if stream == "fresh" else ())
+    return _write(out, [f"obj{number:03}" for number in range(1, count + 1)], studios, views, size, samples)
+
+
+def write_pretraining_objects(out: Path, count: int = 655) -> list[Path]:
+    """The classes on which the shipped learners are pre-trained: six views of each."""
+    return write_objects(out, count, 0, stream="pretraining", views=6, size=160, samples=4, candidates=1)
+
+
+def write_stum_objects(out: Path, count: int = 100) -> list[Path]:
+    """STUM's stand-in for COIL-100: 72 views of each object, five degrees apart."""
+    return write_objects(out, count, 0, stream="stum", views=72, size=128, samples=4, candidates=2)
+
+
+def write_builtin_objects(out: Path, *, size: int = SIZE, samples: int = SAMPLES) -> list[Path]:
+    """Rebuild the `objects` and `practice-objects` folders of `stimuli/builtin` in `out`."""
+    studios = distinct_objects("builtin", 0, candidates=8)
+    names = {
+        "objects": [f"object{number:02}" for number in range(1, 61)],
+        "practice-objects": [f"practice{number}" for number in range(1, 4)],
+    }
+    return [
+        path for folder in names for path in _write(out / folder, names[folder], studios, 1, size, samples)
+    ]
+
+
+def _write(
+    out: Path, names: Sequence[str], studios: Iterable[Studio], views: int, size: int, samples: int
+) -> list[Path]:
+    paths = []
+    for name, studio in zip(track(names, "Rendering objects"), islice(studios, len(names)), strict=True):
+        for view in range(views):
+            picture = io.BytesIO()
+            studio.photograph(360 * view / views, size, samples).save(picture, "PNG")
+            paths.append(image_path(out, name, view if views > 1 else None))
+            write_bytes(paths[-1], picture.getvalue(), durable=False)
+    return paths
+
+
+def _builtin_shapes() -> list[Shape]:
+    shapes = []
+    for path in sorted(Path(str(files("stimuli"))).glob("builtin/*objects/*.png")):
+        with Image.open(path) as image:
+            shapes.append(describe(image))
+    return shapes
