@@ -34,7 +34,7 @@ def describe(image: Image.Image) -> Shape:
     pixels = (
         np.asarray(image.convert("RGB").resize((_PIXELS, _PIXELS), Image.Resampling.BOX), np.float32) / 255
     )
-    backdrop = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
+    backdrop = _typical_of_border(pixels)
     contrast = np.abs(pixels - backdrop).max(axis=2)
     silhouette = np.clip(2 * contrast / _BACKDROP_TOLERANCE - 1, 0, 1)
     if not silhouette.any():
@@ -47,9 +47,11 @@ def describe(image: Image.Image) -> Shape:
     step = reach / _RINGS
     slopes = ndimage.gaussian_gradient_magnitude(pixels, max(step / 2, 0.7), axes=(0, 1))
     edges = np.sqrt(slopes.max(axis=2))
-    edges = ndimage.gaussian_filter(edges, step / 2) - ndimage.gaussian_filter(
-        edges, 4 * step, mode="constant"
+    # Beyond its frame a picture is taken to go on as it ends, or all busy pictures would share a square edge.
+    surround = ndimage.gaussian_filter(
+        edges, 4 * step, mode="constant", cval=float(_typical_of_border(edges))
     )
+    edges = ndimage.gaussian_filter(edges, step / 2) - surround
 
     radii = (np.arange(_RINGS) + 0.5) / _RINGS
     angles = np.linspace(0, 2 * np.pi, _SPOKES, endpoint=False)
@@ -88,3 +90,7 @@ def likeness_matrix(shapes: Sequence[Shape]) -> np.ndarray:
     for row, shape in enumerate(shapes):
         matrix[row, :row] = matrix[:row, row] = likeness_to(shape, shapes[:row])
     return matrix
+
+
+def _typical_of_border(values: np.ndarray) -> np.ndarray:
+    return np.median(np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]]), axis=0)
