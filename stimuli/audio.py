@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -46,8 +47,9 @@ def load_audio(path: str | Path, rate: int = RATE) -> np.ndarray:
 def read_audio(path: Path) -> Recording:
     """Decode to mono. A file that is corrupt, silent or over a limit is refused."""
     corrupt = f"{path} is corrupt or not a recording. Export it again as WAV, or remove it."
+    name = os.fsencode(path) if os.name == "posix" else path  # soundfile cannot encode every POSIX name
     try:
-        with soundfile.SoundFile(path) as file:
+        with soundfile.SoundFile(name) as file:
             rate, lossy = file.samplerate, file.format in ("MP3", "OGG")
             if not _MIN_RATE <= rate <= MAX_RATE or file.channels > MAX_CHANNELS:
                 raise YokedError(

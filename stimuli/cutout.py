@@ -5,6 +5,7 @@ from itertools import permutations
 
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter
+from scipy import ndimage
 
 from stimuli.backdrop import Backdrop, Colour, find_backdrop
 
@@ -12,6 +13,7 @@ COLOUR_ORDERS = tuple("".join(order) for order in permutations("RGB"))
 
 _WHITE = (255, 255, 255)
 _NEUTRALS = (_WHITE, (128, 128, 128), (0, 0, 0))
+_DUST = 0.001  # of the largest patch, in area times contrast
 _VISIBLE = 32  # levels of 255 by which a part must differ from the backdrop to stand out
 
 
@@ -51,11 +53,7 @@ def largest_channel(image: Image.Image) -> Image.Image:
 
 
 def _enclosing_circle(distance: Image.Image, backdrop: Backdrop) -> tuple[tuple[float, float], float]:
-    if backdrop.lighting is not None:  # a camera's noise is not part of the object
-        distance = distance.filter(ImageFilter.BoxBlur(1))
-    mask = np.asarray(distance) > 1.5 * backdrop.tolerance
-    if not mask.any():
-        mask = np.ones_like(mask)
+    mask = _without_dust(np.asarray(distance), backdrop.tolerance)
     rows = np.flatnonzero(mask.any(axis=1))
     left, right = mask[rows].argmax(axis=1), mask.shape[1] - mask[rows, ::-1].argmax(axis=1)
     outline = np.concatenate([left, right]) + 1j * np.tile(rows + 0.5, 2)
@@ -63,6 +61,16 @@ def _enclosing_circle(distance: Image.Image, backdrop: Backdrop) -> tuple[tuple[
     for step in range(10, 60):  # Badoiu and Clarkson's walk towards the farthest point
         centre += (outline[np.abs(outline - centre).argmax()] - centre) / step
     return (round(centre.real), round(centre.imag)), round(float(np.abs(outline - centre).max())) + 2
+
+
+def _without_dust(distance: np.ndarray, tolerance: int) -> np.ndarray:
+    """Where the object is. A stray speck, or a camera's noise, must not shrink it or push it off centre."""
+    mask = distance > 1.5 * tolerance
+    patches, count = ndimage.label(mask, np.ones((3, 3)))
+    if count == 0:
+        return ~mask
+    ink = np.bincount(patches[mask], distance[mask])
+    return (ink >= _DUST * ink.max())[patches]
 
 
 def _square(

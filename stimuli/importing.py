@@ -12,7 +12,7 @@ from stimuli.converting import Converted, convert_audio, convert_base_image, con
 from stimuli.layouts import Source, by_name, find_audio, find_images
 from stimuli.listing import Remarks
 from stimuli.manifest import Kind, Stimulus, write_manifest
-from stimuli.names import digest, slug
+from stimuli.names import clean, digest, slug
 from yoked_core.errors import YokedError
 from yoked_core.progress import track
 
@@ -85,7 +85,7 @@ def import_stimuli(folder: Path, images: Path | None, audio: Path | None, seed: 
         pool.shutdown(cancel_futures=True)
     remarks.raise_problems()
     write_manifest(folder, stimuli)
-    return Imported(stimuli, remarks.ignored, remarks.warnings)
+    return Imported(stimuli, list(map(clean, remarks.ignored)), list(map(clean, remarks.warnings)))
 
 
 def _plan(
@@ -118,10 +118,18 @@ def _store(folder: Path, job: _Job, converted: Converted, write: bool) -> _Done:
         identifier = f"{prefix}-{slug(job.source.name)}-{number:02}"
         file = f"{subfolder}/{identifier}.{suffix}"
         (folder / file).write_bytes(data)
-        sha256 = hashlib.sha256(data).hexdigest()
-        source = job.source
         stimuli.append(
-            Stimulus(identifier, job.kind, source.name, source.speaker, sha256, file, colours, job.practice)
+            Stimulus(
+                stimulus=identifier,
+                kind=job.kind,
+                name=job.source.name,
+                speaker=job.source.speaker,
+                sha256=hashlib.sha256(data).hexdigest(),
+                file=file,
+                colours=colours,
+                practice=job.practice,
+                original=clean(job.source.path.name),
+            )
         )
     return _Done(stimuli, converted.content, converted.warning)
 

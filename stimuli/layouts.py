@@ -20,7 +20,7 @@ AUDIO_SUFFIXES = frozenset(".wav .flac .aif .aiff .aifc .ogg .oga .opus .mp3 .m4
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _COIL = re.compile(r"(.+)__[0-9]+")
 _FLAT = re.compile(r"([^_]+)_([^_]+)(?:_(?:take|rep|t|v)?[0-9]+)?", re.IGNORECASE)
-_USE_CSV = "List the recordings in a CSV with the columns word, speaker, file, and give that as --audio."
+_USE_CSV = "Rename the files, or give --audio a CSV with the columns word, speaker, file."
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def list_table(table: Path, columns: Sequence[str], remarks: Remarks) -> list[tu
             remarks.problems.append(f"{where}: no {' and no '.join(empty)}. Fill it in or delete the row.")
         elif odd := [column for column in columns if _CONTROL.search(row[column])]:
             remarks.problems.append(
-                f"{where}: the {odd[0]} {row[odd[0]]!r} holds a line break or hidden character. Type it again."
+                f"{where}: the {odd[0]} {row[odd[0]]!r} holds a hidden character. Type it again."
             )
         elif path := _locate(table.parent, row["file"], listings):
             found.append((row, path))

@@ -25,6 +25,7 @@ class Stimulus:
     file: str  # relative to the manifest, with forward slashes
     colours: str = ""  # the channel order, such as "GBR", of a variant that Yoked made
     practice: bool = False
+    original: str = ""  # the name of the file that it was made from
 
 
 def file_hash(path: Path) -> str:
@@ -37,6 +38,7 @@ def write_manifest(folder: Path, stimuli: Iterable[Stimulus]) -> None:
 
 
 def read_manifest(folder: Path) -> list[Stimulus]:
+    required = [field.name for field in fields(Stimulus) if field.name != "original"]
     return [
         Stimulus(
             stimulus=row["stimulus"],
@@ -47,6 +49,7 @@ def read_manifest(folder: Path) -> list[Stimulus]:
             file=row["file"],
             colours=row["colours"],
             practice=row["practice"] == "1",
+            original=row.cells.get("original", ""),
         )
-        for row in read_rows(folder / MANIFEST, [field.name for field in fields(Stimulus)])
+        for row in read_rows(folder / MANIFEST, required)
     ]

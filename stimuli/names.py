@@ -9,7 +9,8 @@ _SLUG_LENGTH = 32
 
 def clean(name: str) -> str:
     """The name as it is compared and stored. macOS spells accents in file names apart from their letters."""
-    readable = name.encode("utf-8", "replace").decode("utf-8")  # a file name need not be valid Unicode
+    # An old zip file leaves Latin-1 bytes in names, which Python carries as lone surrogates.
+    readable = re.sub("[\ud800-\udfff]", lambda match: chr(ord(match[0]) & 0xFF), name)
     return unicodedata.normalize("NFC", readable).strip()
 
 

@@ -54,7 +54,7 @@ def read_pairs(path: str | Path, stimuli: Iterable[Stimulus]) -> list[Pair]:
             level = clean(row[column])
             if (usual := levels.setdefault((column, spelling_key(level)), level)) != level:
                 remarks.problems.append(
-                    f"{where}: the {column} {level!r} would be reported apart from {usual!r}. Spell them alike."
+                    f"{where}: the {column} {level!r} would count apart from {usual!r}. Spell them alike."
                 )
         pairs.append(
             Pair(names["object"], names["word"], {column: clean(row[column]) for column in conditions})

@@ -1,5 +1,7 @@
+import os
 import re
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -53,6 +55,15 @@ def test_any_names_survive_and_reach_no_path(tmp_path, own_set):
     assert {one.name for one in stimuli if one.speaker == "Zoé/1"} == set(names)
     assert len({one.file for one in stimuli}) == len(stimuli)
     assert all(re.fullmatch(r"(images|audio)/[a-z0-9-]+\.(jpg|flac)", one.file) for one in stimuli)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows names that are not Unicode")
+def test_latin_1_names_from_an_old_zip_file(tmp_path, own_set):
+    objects, words = own_set
+    (words / "dax").rename(words / os.fsdecode(b"d\xe9x"))
+    (objects / "thing0.png").rename(objects / os.fsdecode(b"\xe9toile.png"))
+    import_stimuli(tmp_path / "out", objects, words, seed=1)
+    assert {"déx", "étoile"} < {one.name for one in read_manifest(tmp_path / "out")}
 
 
 def test_a_users_own_variants_keep_their_size_and_colour(tmp_path, own_set, save):

@@ -41,5 +41,5 @@ def test_a_table_with_no_pairs_is_refused(tmp_path):
 
 
 def test_two_spellings_do_not_become_two_conditions(tmp_path):
-    with pytest.raises(YokedError, match="line 3: the shape 'Round' would be reported apart from 'round'"):
+    with pytest.raises(YokedError, match="line 3: the shape 'Round' would count apart from 'round'"):
         pairs_in(tmp_path, "object,word,shape\nblob,bouba,round\nstar,kiki,Round\n")

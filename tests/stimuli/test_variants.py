@@ -100,3 +100,15 @@ def test_a_scene_is_turned_only_by_quarters():
 def test_the_seed_decides(picture):
     assert np.array_equal(pixels_of(picture(1), 5), pixels_of(picture(1), 5))
     assert not np.array_equal(pixels_of(picture(1), 5), pixels_of(picture(1), 6))
+
+
+def test_a_speck_of_dust_does_not_shrink_the_object_but_a_loose_part_counts(picture):
+    def area(box, fill):
+        photo = Image.new("RGB", (400, 400), "white")
+        photo.paste(picture(1))
+        photo.paste(fill, box)
+        return silhouette(pixels_of(photo)[0]).sum()
+
+    clean = area((390, 390, 392, 392), "white")
+    assert area((390, 390, 392, 392), (235, 235, 235)) == clean
+    assert area((380, 380, 392, 392), "black") < clean / 4

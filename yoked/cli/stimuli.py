@@ -1,3 +1,46 @@
+"""`yoked stimuli`: audit and generation."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from yoked.api.stimuli import check_stimuli, generate_stimuli
+from yoked.cli.arguments import StudyFolder
+
 commands = typer.Typer(no_args_is_help=True)
+
+_FLAGS_SHOWN = 20
+
+
+@commands.command()
+def check(study: StudyFolder) -> None:
+    """Write a page with every picture and recording, and flag look-alikes, sound-alikes and misfits."""
+    audit = check_stimuli(study)
+    for flag in audit.flags[:_FLAGS_SHOWN]:
+        print(f"{flag.fault.capitalize()}: {flag.message}")
+    if len(audit.flags) > _FLAGS_SHOWN:
+        print(f"{len(audit.flags) - _FLAGS_SHOWN} more flags are on the page.")
+    if not audit.flags:
+        print("Nothing is flagged.")
+    print(audit.page)
+
+
+@commands.command()
+def generate(
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="A new or empty folder.")],
+    objects: Annotated[int, typer.Option(help="How many objects, and as many words.")] = 60,
+    seed: Annotated[int, typer.Option(help="Another seed gives another set.")] = 0,
+    words: Annotated[
+        Path | None, typer.Option(help="Your own word list, in place of new pseudowords.")
+    ] = None,
+    voice: Annotated[
+        list[str] | None, typer.Option(help="A Piper voice, by name or .onnx path. Repeat it for several.")
+    ] = None,
+    takes: Annotated[int, typer.Option(help="Recordings of each word by each speaker.")] = 2,
+    views: Annotated[int, typer.Option(help="Turntable views of each object.")] = 1,
+) -> None:
+    """Make a fresh set of objects and spoken words, for --images and --audio."""
+    made = generate_stimuli(out, objects, seed, words=words, voices=voice or (), takes=takes, views=views)
+    print(f"{made.objects} objects, and {made.words} words in {made.recordings} recordings. Use them with:")
+    print(f'yoked init STUDY --images "{made.images}" --audio "{made.audio}"')

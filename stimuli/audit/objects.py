@@ -1,0 +1,74 @@
+"""Objects that look alike once recoloured, and backdrops that give an object away."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from stimuli.audit.flags import Flag, Neighbours, by_item, label
+from stimuli.backdrop import edge_colour
+from stimuli.images import load_image
+from stimuli.manifest import Stimulus
+from stimuli.measures.shape import TOO_ALIKE, Shape, describe, likeness_to
+from yoked_core.progress import track
+
+_VIEWS = 6  # of a user's own variants, spread evenly; Yoked's own all have one shape
+_PIXELS = 200
+_ODD_BACKDROP = 24  # levels of 255
+
+
+@dataclass(frozen=True)
+class ObjectAudit:
+    flags: list[Flag]
+    nearest: list[Neighbours]  # each object with its most alike, the likest first
+
+
+def audit_objects(folder: Path, images: list[Stimulus]) -> ObjectAudit:
+    views: list[Stimulus] = []
+    shapes: list[Shape] = []
+    backdrops: dict[Stimulus, np.ndarray] = {}
+    likest: dict[str, Neighbours] = {}
+    for name, variants in track(by_item(images).items(), "Comparing objects"):
+        count = 1 if variants[0].colours else min(_VIEWS, len(variants))
+        own = [variants[step * len(variants) // count] for step in range(count)]
+        pictures = [load_image(folder / view.file, _PIXELS) for view in own]
+        own_shapes = [describe(picture) for picture in pictures]
+        backdrops[own[0]] = np.median([edge_colour(picture) for picture in pictures], axis=0)
+        for view, shape in zip(own, own_shapes, strict=True):
+            for other, value in zip(views, likeness_to(shape, shapes).tolist(), strict=True):
+                for item in (name, label(other)):
+                    if item not in likest or value > likest[item].value:
+                        likest[item] = Neighbours(other, view, value)
+        views += own
+        shapes += own_shapes
+    nearest = sorted(dict.fromkeys(likest.values()), key=lambda pair: -pair.value)
+    alike = [
+        Flag(
+            "alike objects",
+            f"'{label(pair.first)}' and '{label(pair.second)}' look alike but for colour "
+            f"(likeness {pair.value:.2f}).",
+            (pair.first, pair.second),
+        )
+        for pair in nearest
+        if pair.value >= TOO_ALIKE
+    ]
+    return ObjectAudit(alike + _odd_backdrops(backdrops), nearest)
+
+
+def _odd_backdrops(backdrops: dict[Stimulus, np.ndarray]) -> list[Flag]:
+    tested = {view: colour for view, colour in backdrops.items() if not view.practice}
+    if len(tested) < 3:
+        return []
+    usual = np.median(list(tested.values()), axis=0)
+    away = {view: np.abs(colour - usual).max() for view, colour in tested.items()}
+    typical = min(away, key=away.__getitem__)
+    return [
+        Flag(
+            "odd backdrop",
+            f"'{view.name}' has a backdrop unlike the others', by which it can be recognised.",
+            (view,),
+            (typical,),
+        )
+        for view in tested
+        if away[view] > _ODD_BACKDROP and view != typical
+    ]

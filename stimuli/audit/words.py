@@ -1,0 +1,81 @@
+"""Words that sound alike, and recordings that stand out from their word's others."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from stimuli.audio import LOUDNESS, loudness
+from stimuli.audit.flags import Flag, Neighbours, by_item, label
+from stimuli.manifest import Stimulus
+from stimuli.measures.speech import audit_speech, describe
+from yoked_core.progress import track
+
+LOUDNESS_TOLERANCE = 3.0  # LU
+
+
+@dataclass(frozen=True)
+class Level:
+    seconds: float
+    loudness: float  # LUFS
+    peak: float  # dBFS
+
+
+@dataclass(frozen=True)
+class WordAudit:
+    flags: list[Flag]
+    nearest: list[Neighbours]  # the most alike first
+    levels: dict[Stimulus, Level]
+
+
+def audit_words(folder: Path, recordings: list[Stimulus]) -> WordAudit:
+    levels, utterances = {}, {}
+    for recording in track(recordings, "Measuring recordings"):
+        samples, rate = soundfile.read(folder / recording.file, dtype="float32")
+        peak = 20 * np.log10(max(float(np.abs(samples).max()), 1e-6))
+        levels[recording] = Level(len(samples) / rate, loudness(samples, rate), float(peak))
+        utterances[recording] = describe(recording.name, recording.speaker, samples, rate)
+    # The measure's yardstick is the set itself, and the practice voices are not the user's.
+    tested = [recording for recording in recordings if not recording.practice]
+    speech = audit_speech([utterances[recording] for recording in tested])
+    words = by_item(tested)
+    flags, nearest = [], []
+    for pair in speech.pairs:
+        first, second = _in_one_voice(words[pair.first], words[pair.second])
+        nearest.append(Neighbours(first, second, pair.separation))
+        if pair.alike:
+            message = f"'{pair.first}' and '{pair.second}' sound alike (separation {pair.separation:.2f})."
+            flags.append(Flag("alike words", message, (first, second)))
+    suspects = {recording: fit for recording, fit in zip(tested, speech.fits, strict=True) if fit.fault}
+    alike = [{pair.first, pair.second} for pair in speech.alike]
+    for recording, fit in suspects.items():
+        if fit.fault == "other word" and {recording.name, fit.rival} in alike:
+            continue  # the fault is the words', and is flagged once
+        others = [other for other in words[recording.name] if other not in suspects]
+        message = f"{_named(recording)} {fit.reason}."
+        flags.append(
+            Flag("odd recording", message, (recording,), tuple(others[:: max(1, len(others) // 2)][:2]))
+        )
+    flags += [
+        Flag(
+            "loudness",
+            f"{_named(recording)} is {LOUDNESS - level.loudness:.0f} LU quieter than "
+            "the rest: a click or bang in it left no room to turn it up.",
+            (recording,),
+        )
+        for recording, level in levels.items()
+        if level.loudness < LOUDNESS - LOUDNESS_TOLERANCE
+    ]
+    return WordAudit(flags, nearest, levels)
+
+
+def _named(recording: Stimulus) -> str:
+    return f"'{label(recording)}' by {recording.speaker} ({recording.original or recording.file})"
+
+
+def _in_one_voice(first: list[Stimulus], second: list[Stimulus]) -> tuple[Stimulus, Stimulus]:
+    """A recording of each word, by one speaker where there is one, as a trial would play them."""
+    by_speaker = {recording.speaker: recording for recording in reversed(second)}
+    shared = ((one, by_speaker[one.speaker]) for one in first if one.speaker in by_speaker)
+    return next(shared, (first[0], second[0]))

@@ -1,0 +1,43 @@
+"""Audit a study's stimuli, or generate fresh ones."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from yoked_core.errors import require_extra
+
+if TYPE_CHECKING:
+    from stimuli.generate.sets import GeneratedSet
+
+    from stimuli.audit.page import Audit
+
+
+def check_stimuli(study: str | Path) -> "Audit":
+    """Write STUDY/audit.html, with every picture and recording, and return its path and the flags on it."""
+    from humanexp.study import Study
+    from stimuli.audit.page import audit_stimuli
+
+    folder = Study(Path(study)).path
+    return audit_stimuli(folder / "stimuli", folder / "audit.html")
+
+
+def generate_stimuli(
+    out: str | Path,
+    objects: int = 60,
+    seed: int = 0,
+    *,
+    words: str | Path | None = None,
+    voices: Sequence[str] = (),
+    takes: int = 2,
+    views: int = 1,
+) -> "GeneratedSet":
+    """Write fresh objects and words to OUT/images and OUT/audio, which `init` reads.
+
+    `words` is a word list to speak in place of new pseudowords, and `voices` are Piper voices, by name or
+    path, to use in place of the built-in ones. With `views` above 1 each object is filmed on a turntable.
+    """
+    require_extra("generate")
+    from stimuli.generate.sets import write_set
+
+    word_list = None if words is None else Path(words)
+    return write_set(Path(out), objects, seed, words=word_list, voices=voices, takes=takes, views=views)
