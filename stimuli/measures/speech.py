@@ -1,0 +1,229 @@
+"""Which words sound alike and which recordings are not their word, by a measure that no learner uses.
+
+Recordings are compared by dynamic time warping on mel cepstra standardised within speaker. Only recordings by
+different speakers are compared where there are any, since one speaker's two words can be nearer than two
+speakers' one. Every limit is a ratio, so it carries over between voices, microphones and languages.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from stimuli.measures.warping import cepstra, warped_distances, without_voice
+
+ALIKE_BELOW = 1.1  # distance between two words, over the distance within them
+MISMATCH_ABOVE = 0.95  # a recording's distance from its word, over its distance from words at large
+OTHER_WORD_ABOVE = 1.25  # the same, over its distance from the nearest other word
+LENGTH_FACTOR = 1.8  # its length, over or under what its word and its speaker's pace predict
+
+_VOUCHED_BELOW = 0.7  # distance from the same speaker's takes, over the distance from words at large
+_RIVALS = 5  # a rough comparison picks this many words to warp against, so time grows with the set
+_REFERENCES = 8  # recordings that stand for a word
+_YARDSTICKS = 16  # recordings that stand for words at large
+
+
+@dataclass(frozen=True, eq=False)
+class Utterance:
+    """All that the measure keeps of a recording: 4 kB."""
+
+    word: str
+    speaker: str
+    features: np.ndarray
+    seconds: float
+
+
+@dataclass(frozen=True)
+class WordPair:
+    first: str
+    second: str
+    separation: float  # 1 means as alike as two recordings of one word
+
+    @property
+    def alike(self) -> bool:
+        return self.separation < ALIKE_BELOW
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How well one recording matches its word's others. Ratios are NaN where there is nothing to compare."""
+
+    mismatch: float  # 0 for a copy of the others, 1 for no nearer to them than to any word
+    rival: str  # the other word that it is nearest
+    rival_ratio: float  # over 1 where it is nearer that word than its own
+    length_ratio: float
+
+    @property
+    def fault(self) -> Literal["other word", "unlike", "long", "short"] | None:
+        if self.rival_ratio > OTHER_WORD_ABOVE:
+            return "other word"
+        if self.mismatch > MISMATCH_ABOVE:
+            return "unlike"
+        if self.length_ratio > LENGTH_FACTOR:
+            return "long"
+        return "short" if self.length_ratio < 1 / LENGTH_FACTOR else None
+
+    @property
+    def reason(self) -> str:
+        """What is wrong, to follow the recording's name in a sentence; empty if nothing is."""
+        return {
+            "other word": f"sounds more like '{self.rival}' than like its own word",
+            "unlike": "does not match its word's other recordings",
+            "long": f"lasts {self.length_ratio:.1f} times as long as its word's other recordings",
+            "short": f"lasts only {self.length_ratio:.1f} of the time of its word's other recordings",
+            None: "",
+        }[self.fault]
+
+
+@dataclass(frozen=True)
+class SpeechAudit:
+    pairs: list[WordPair]  # each word with its nearest few, the most alike first
+    fits: list[Fit]  # one for each utterance, in their order
+
+    @property
+    def alike(self) -> list[WordPair]:
+        return [pair for pair in self.pairs if pair.alike]
+
+    @property
+    def misfits(self) -> list[int]:
+        return [index for index, fit in enumerate(self.fits) if fit.fault]
+
+
+@dataclass(frozen=True, eq=False)
+class _Comparison:
+    names: np.ndarray  # of the words
+    word: np.ndarray  # each recording's, as a number
+    speaker: np.ndarray
+    features: np.ndarray
+    references: np.ndarray  # (words, _REFERENCES) recordings
+
+    def to_words(self, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
+        return self.to_recordings(rows, self.references[words])
+
+    def to_recordings(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The mean distance from each of `rows` to the nearer half of its line of `others`; -1 is none."""
+        usable = (others >= 0) & (others != rows[:, None])
+        foreign = usable & (self.speaker[others] != self.speaker[rows, None])
+        usable = np.where(foreign.any(axis=1, keepdims=True), foreign, usable)
+        distances = np.full(others.shape, np.nan, dtype=np.float32)
+        distances[usable] = warped_distances(self.features, rows[np.nonzero(usable)[0]], others[usable])
+        kept = np.maximum((usable.sum(axis=1) + 1) // 2, 1)
+        return np.cumsum(np.sort(distances, axis=1), axis=1)[np.arange(len(rows)), kept - 1] / kept
+
+
+def describe(word: str, speaker: str, samples: np.ndarray, rate: int) -> Utterance:
+    return Utterance(word, speaker, *cepstra(samples, rate))
+
+
+def audit_speech(utterances: Sequence[Utterance]) -> SpeechAudit:
+    if not utterances:
+        return SpeechAudit([], [])
+    names, word = np.unique([u.word for u in utterances], return_inverse=True)
+    _, speaker = np.unique([u.speaker for u in utterances], return_inverse=True)
+    features = without_voice(np.stack([u.features for u in utterances]), speaker.tolist(), word.tolist())
+    rows = _rows_by(word)
+    compared = _Comparison(names, word, speaker, features, _references(rows, speaker))
+    everyone = np.arange(len(word))
+    own = compared.to_words(everyone, word)
+    at_large = compared.to_recordings(everyone, _yardsticks(word)) + 1e-6
+    rough = features[:, ::2].reshape(len(word), -1)
+    centres = np.stack([rough[own_rows].mean(axis=0) for own_rows in rows])
+    centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9
+    rival, to_rival = _rivals(compared, _nearest(rough, centres, word))
+    ratios = _vouch(compared, np.stack([own / at_large, own / (to_rival + 1e-6)], axis=1), at_large)
+    lengths = _length_ratios(np.array([u.seconds for u in utterances]), word, speaker)
+    fits = [
+        Fit(mismatch, rival[row], rival_ratio, float(lengths[row]))
+        for row, (mismatch, rival_ratio) in enumerate(ratios.tolist())
+    ]
+    # A word recorded once has no distance within it; half the distance at large is usual.
+    within = _medians(np.where(np.isnan(own), at_large / 2, own), rows)
+    return SpeechAudit(_pairs(compared, _nearest(centres, centres, np.arange(len(names))), within), fits)
+
+
+def _rivals(compared: _Comparison, candidates: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """For each recording, the nearest of its line of other words, and its distance."""
+    count, each = candidates.shape
+    if not each:
+        return [""] * count, np.full(count, np.nan)
+    distances = compared.to_words(np.arange(count).repeat(each), candidates.ravel()).reshape(count, each)
+    nearest = candidates[np.arange(count), distances.argmin(axis=1)]
+    return compared.names[nearest].tolist(), distances.min(axis=1)
+
+
+def _vouch(compared: _Comparison, ratios: np.ndarray, at_large: np.ndarray) -> np.ndarray:
+    """People vary from take to take, so one that is like its speaker's others fares no worse than they do."""
+    _, cell = np.unique(compared.word * len(compared.word) + compared.speaker, return_inverse=True)
+    cells = _rows_by(cell)
+    siblings = _references(cells, compared.speaker)[cell]
+    rows = np.flatnonzero(np.bincount(cell)[cell] > 2)
+    rows = rows[compared.to_recordings(rows, siblings[rows]) / at_large[rows] < _VOUCHED_BELOW]
+    usual = np.stack([np.median(ratios[own], axis=0) for own in cells])
+    ratios[rows] = np.minimum(ratios[rows], usual[cell[rows]])
+    return ratios
+
+
+def _pairs(compared: _Comparison, neighbours: np.ndarray, within: np.ndarray) -> list[WordPair]:
+    couples = sorted({(min(a, b), max(a, b)) for a, near in enumerate(neighbours) for b in near.tolist()})
+    if not couples:
+        return []
+    ends = np.array(couples)
+    rows = compared.references[ends]  # (couples, 2, references)
+    opposite = np.broadcast_to(ends[:, ::-1, None], rows.shape)
+    distances = np.full(rows.shape, np.nan)
+    distances[rows >= 0] = compared.to_words(rows[rows >= 0], opposite[rows >= 0])
+    separations = np.nanmedian(distances, axis=(1, 2)) / (within[ends].mean(axis=1) + 1e-6)
+    pairs = map(WordPair, *compared.names[ends].T.tolist(), separations.tolist())
+    return sorted(pairs, key=lambda pair: pair.separation)
+
+
+def _references(rows: list[np.ndarray], speaker: np.ndarray) -> np.ndarray:
+    """For each word, recordings by as many speakers as it has, padded with -1."""
+    table = np.full((len(rows), _REFERENCES), -1)
+    for line, own in zip(table, rows, strict=True):
+        taken: dict[int, int] = defaultdict(int)
+        turns = []
+        for row in own:
+            turns.append((taken[speaker[row]], row))
+            taken[speaker[row]] += 1
+        picked = [row for _, row in sorted(turns)[:_REFERENCES]]
+        line[: len(picked)] = picked
+    return table
+
+
+def _yardsticks(word: np.ndarray) -> np.ndarray:
+    """For each recording, some of other words."""
+    order = np.random.default_rng(0).permutation(len(word))
+    picked = order[(np.arange(len(word))[:, None] * _YARDSTICKS + np.arange(_YARDSTICKS)) % len(word)]
+    return np.where(word[picked] == word[:, None], -1, picked)
+
+
+def _nearest(points: np.ndarray, centres: np.ndarray, own: np.ndarray) -> np.ndarray:
+    count = min(_RIVALS, len(centres) - 1)
+    nearest = np.empty((len(points), count), dtype=int)
+    for start in range(0, len(points), 1024):
+        part = slice(start, start + 1024)
+        remoteness = -points[part] @ centres.T
+        remoteness[np.arange(len(remoteness)), own[part]] = np.inf
+        nearest[part] = np.argpartition(remoteness, count, axis=1)[:, :count]
+    return nearest
+
+
+def _length_ratios(seconds: np.ndarray, word: np.ndarray, speaker: np.ndarray) -> np.ndarray:
+    logs = np.log(seconds)
+    by_word, by_speaker = _rows_by(word), _rows_by(speaker)
+    pace = _medians(logs - _medians(logs, by_word)[word], by_speaker)
+    # The pace of someone who says only a word or two cannot be told from a fault in those recordings.
+    pace *= [len(set(word[rows])) > 2 for rows in by_speaker]
+    paced = logs - pace[speaker]
+    return np.exp(paced - _medians(paced, by_word)[word])
+
+
+def _rows_by(labels: np.ndarray) -> list[np.ndarray]:
+    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+
+
+def _medians(values: np.ndarray, groups: Iterable[np.ndarray]) -> np.ndarray:
+    return np.array([np.median(values[rows]) for rows in groups])
