@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from stimuli.audio import encode_audio, normalise, read_audio
@@ -59,6 +60,6 @@ def convert_audio(path: Path) -> Converted:
 
 
 def _picture_hash(path: Path, image: Image.Image) -> str:
-    if all(high - low <= _BLANK for low, high in (band.getextrema() for band in image.split())):
+    if np.ptp(np.array(image.getextrema()), axis=1).max() <= _BLANK:
         raise YokedError(f"{path} is blank: it shows one colour. Export it again, or remove it.")
     return hashlib.sha256(image.tobytes()).hexdigest()
