@@ -12,16 +12,16 @@ from stimuli.generate.objects.selection import distinct_objects
 from stimuli.generate.objects.studio import Studio
 from stimuli.images import SIZE
 from stimuli.layouts import image_path
+from stimuli.limits import MAX_FILES, MAX_NAMES
 from stimuli.measures.shape import Shape, describe
 from yoked_core.atomic import write_bytes
 from yoked_core.errors import YokedError, did_you_mean
 from yoked_core.progress import track
 
 STREAMS = ("fresh", "pretraining", "development", "stum")
-MOST_OBJECTS = 10_000
-MOST_VIEWS = 360
+MAX_VIEWS = 360
 
-SAMPLES = 64
+SAMPLES = 48
 
 
 def write_objects(
@@ -43,15 +43,10 @@ def write_objects(
     """
     if stream not in STREAMS:
         raise YokedError(f"There is no stream of objects named '{stream}'. {did_you_mean(stream, STREAMS)}")
-    for setting, value, least, most in (
-        ("objects", count, 1, MOST_OBJECTS),
-        ("views", views, 1, MOST_VIEWS),
-        ("size", size, 32, 2048),
-        ("samples", samples, 1, 1024),
-        ("candidates", candidates, 1, 50),
-    ):
-        if not least <= value <= most:
-            raise YokedError(f"{setting} is {value}, which is out of range. Choose from {least} to {most}.")
+    check_amounts(count, views)
+    _check_range("size", size, 32, 2048)
+    _check_range("samples", samples, 1, 1024)
+    _check_range("candidates", candidates, 1, 50)
     studios = distinct_objects(stream, seed, candidates, _builtin_shapes() if stream == "fresh" else ())
     return _write(out, [f"obj{number:03}" for number in range(1, count + 1)], studios, views, size, samples)
 
@@ -76,6 +71,21 @@ def write_builtin_objects(out: Path, *, size: int = SIZE, samples: int = SAMPLES
     return [
         path for folder in names for path in _write(out / folder, names[folder], studios, 1, size, samples)
     ]
+
+
+def check_amounts(count: int, views: int) -> None:
+    """Refuse a set that could not be imported."""
+    _check_range("objects", count, 1, MAX_NAMES)
+    _check_range("views", views, 1, MAX_VIEWS)
+    if count * views > MAX_FILES:
+        raise YokedError(
+            f"{count} objects in {views} views is over the limit of {MAX_FILES} files. Ask for fewer."
+        )
+
+
+def _check_range(setting: str, value: int, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise YokedError(f"{setting} is {value}, which is out of range. Choose from {least} to {most}.")
 
 
 def _write(
