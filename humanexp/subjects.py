@@ -24,6 +24,10 @@ class Subject:
     def schedule(self) -> Schedule:
         return self.origin if isinstance(self.origin, Schedule) else self.origin.schedule
 
+    @property
+    def withdrawn(self) -> bool:
+        return isinstance(self.origin, SessionFolder) and self.origin.withdrawn
+
     def read_record(self) -> Record | None:
         return None if isinstance(self.origin, Schedule) else self.origin.read_record()
 

@@ -1,6 +1,8 @@
 """Text files that people save from Notepad, Excel or R."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import from_bytes
 
@@ -19,3 +21,10 @@ def read_text(path: Path) -> str:
     if match is None:
         raise YokedError(f"{path} is not text that Yoked can read. Save it as UTF-8.")
     return str(match)
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except ValueError as error:
+        raise YokedError(f"{path} is not valid JSON: {error}. Copy it again.") from error

@@ -25,6 +25,7 @@ def init(
     """Make a study folder and print what was understood. What is left out is built in, or the paper's."""
     from humanexp.creation import create_study
     from humanexp.settings.file import Settings
+    from machine.catalogue import learner_help
 
     given = {"shots": shots, "block_size": block_size, "options": options, "seed": seed}
     design = {name: value for name, value in given.items() if value is not None}
@@ -34,6 +35,7 @@ def init(
         images=None if images is None else Path(images),
         audio=None if audio is None else Path(audio),
         pairs=None if pairs is None else Path(pairs),
+        learner_help=learner_help(),
     )
     print("\n".join(understood))
     return Path(study)

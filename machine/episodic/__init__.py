@@ -1,0 +1,1 @@
+"""A memory of studied pairs, which compares speech frame by frame."""

@@ -1,0 +1,86 @@
+"""Pre-training material: classes that each have pictures of an object and recordings of a word."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from machine.perception.cache import Input, cache_folder
+from machine.protocol import SAMPLE_RATE
+from stimuli.audio import load_audio
+from stimuli.images import load_image
+from stimuli.layouts import by_name, find_audio, find_images
+from stimuli.manifest import Kind, file_hash
+from stimuli.variants import make_variants
+from yoked_core.atomic import new_folder
+from yoked_core.errors import YokedError, require_extra
+
+CLASSES = 655
+_LEAST_PICTURES = 6  # an object with fewer gets more variants of each
+_SIZE = 224
+
+
+@dataclass(frozen=True)
+class Material:
+    """`inputs[kind][class]` are a class's pictures or recordings."""
+
+    inputs: dict[Kind, list[list[Input]]]
+
+
+def material_folders(images: Path | None, audio: Path | None) -> tuple[Path, Path]:
+    """The given folders. What is left out is generated once and kept in the cache."""
+    kept = cache_folder() / "pretraining"
+    if images is None and not (images := kept / "objects").exists():
+        require_extra("generate")
+        from stimuli.generate.objects import write_pretraining_objects
+
+        with new_folder(images) as draft:
+            write_pretraining_objects(draft, CLASSES)
+    if audio is None and not (audio := kept / "words").exists():
+        require_extra("generate")
+        from stimuli.generate.words import write_pretraining_words
+
+        with new_folder(audio) as draft:
+            write_pretraining_words(draft, CLASSES)
+    return images, audio
+
+
+def read_material(images: Path, audio: Path) -> Material:
+    """Objects and words are paired in the order of their names. Every picture is recoloured and turned."""
+    objects, words = by_name(find_images(images)), by_name(find_audio(audio))
+    classes = min(len(objects), len(words))
+    if classes < 2:
+        raise YokedError(
+            f"Pre-training needs 2 objects and 2 words, and has {len(objects)} and {len(words)}."
+        )
+    if lone := [word for word, sources in list(words.items())[:classes] if len(sources) < 2]:
+        raise YokedError(
+            f"{audio}: '{lone[0]}' has one recording. Pre-training needs two or more a word, as it holds one out."
+        )
+    pictures = [
+        [
+            _picture(source.path, turn)
+            for source in sources
+            for turn in range(-(-_LEAST_PICTURES // len(sources)))
+        ]
+        for sources in list(objects.values())[:classes]
+    ]
+    recordings = [
+        [
+            Input("audio", f"{file_hash(s.path)}-trimmed", partial(load_audio, s.path, SAMPLE_RATE))
+            for s in sources
+        ]
+        for sources in list(words.values())[:classes]
+    ]
+    return Material({"image": pictures, "audio": recordings})
+
+
+def _picture(path: Path, turn: int) -> Input:
+    sha256 = file_hash(path)
+
+    def read() -> np.ndarray:
+        (variant,) = make_variants(load_image(path, _SIZE), int(sha256[:8], 16) + turn, count=1, size=_SIZE)
+        return np.asarray(variant.image)
+
+    return Input("image", f"{sha256}-variant{turn}", read)

@@ -1,0 +1,1 @@
+"""The runner: the only part of `machine` that touches a study."""
