@@ -1,0 +1,117 @@
+"""Objects with their names, read from files and split for training and testing (section III)."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from machine.stum import hearing
+from machine.stum.stream import FPS, FRAME_SIZE, Frame, Spectrogram
+from machine.stum.teacher import FIXATION_STEPS, Thing
+from stimuli.audio import load_audio
+from stimuli.images import load_image
+from stimuli.layouts import Source, by_name, find_audio, find_images
+from yoked_core.errors import YokedError
+from yoked_core.progress import say, track
+
+T = TypeVar("T")
+
+MAX_PICTURES = 20_000  # 1 GB of frames
+MAX_OBJECTS = 500
+
+_TEST_VIEWS = 16 / 72
+_TEST_RECORDINGS = 10 / 50
+_LEAST_FILES = 4  # two to train on, and two to make a test pair
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Entry i of every field is the same object."""
+
+    names: list[tuple[str, str]]  # of the object and of its word
+    train: list[Thing]
+    test: list[Thing]
+
+    def digest(self) -> str:
+        sha = hashlib.sha256()
+        for thing in self.train + self.test:
+            sha.update(f"{len(thing.views)} {len(thing.recordings)}".encode())
+            for content in (*thing.views, *thing.recordings):
+                sha.update(content.tobytes())
+        return sha.hexdigest()
+
+
+def read_frame(path: Path) -> Frame:
+    return np.asarray(load_image(path, FRAME_SIZE))
+
+
+def read_recording(path: Path) -> Spectrogram:
+    sound = hearing.spectrogram(load_audio(path, hearing.RATE))
+    if len(sound) > FIXATION_STEPS[0]:
+        raise YokedError(
+            f"{path} lasts {len(sound) / FPS:.1f} s, longer than a fixation of {FIXATION_STEPS[0] // FPS} s. "
+            "Cut it to one name."
+        )
+    return sound
+
+
+def find_objects(images: Path) -> dict[str, list[Source]]:
+    return _enough(by_name(find_images(images)), images, "object", "views, named like obj1__0.png")
+
+
+def find_words(audio: Path) -> dict[str, list[Source]]:
+    return _enough(by_name(find_audio(audio)), audio, "word", "recordings")
+
+
+def read_corpus(images: Path, audio: Path, seed: int, count: int | None = None) -> Corpus:
+    """Pair objects with words in the order of their names, the first `count` or as many as there are."""
+    objects, words = find_objects(images), find_words(audio)
+    names = list(zip(objects, words, strict=False))
+    if count is None and len(objects) != len(words):
+        say(f"There are {len(objects)} objects and {len(words)} words: using the first {len(names)} of each.")
+    if count is not None and count > len(names):
+        raise YokedError(
+            f"--objects is {count}, but {images} and {audio} make {len(names)} pairs. Ask for fewer."
+        )
+    names = names[:count]
+    pictures = sum(len(objects[name]) for name, _ in names)
+    if pictures > MAX_PICTURES or len(names) > MAX_OBJECTS:
+        raise YokedError(
+            f"{images} has {pictures} pictures of {len(names)} objects, and the limits are "
+            f"{MAX_PICTURES} and {MAX_OBJECTS}. Take fewer with --objects."
+        )
+    things = [
+        Thing([read_frame(s.path) for s in objects[name]], [read_recording(s.path) for s in words[word]])
+        for name, word in track(names, "Reading objects and words")
+    ]
+    return split(names, things, seed)
+
+
+def split(names: list[tuple[str, str]], things: Sequence[Thing], seed: int) -> Corpus:
+    """Set aside 16 in 72 views and 10 in 50 recordings at random. The rest keep their order."""
+    random = np.random.default_rng([seed, 0])
+
+    def divide(inputs: Sequence[T], share: float) -> tuple[list[T], list[T]]:
+        tested = random.permutation(len(inputs)) < max(2, round(share * len(inputs)))
+        return [inputs[i] for i in np.flatnonzero(~tested)], [inputs[i] for i in np.flatnonzero(tested)]
+
+    parts = [
+        (divide(thing.views, _TEST_VIEWS), divide(thing.recordings, _TEST_RECORDINGS)) for thing in things
+    ]
+    train, test = ([Thing(views[side], words[side]) for views, words in parts] for side in (0, 1))
+    return Corpus(names, train, test)
+
+
+def _enough(groups: dict[str, list[Source]], path: Path, noun: str, files: str) -> dict[str, list[Source]]:
+    if len(groups) < 2:
+        raise YokedError(f"{path} holds one {noun}, and STUM learns by telling them apart. Give at least 2.")
+    for name, sources in groups.items():
+        if len(sources) < _LEAST_FILES:
+            raise YokedError(
+                f"{path}: the {noun} '{name}' has {len(sources)} of the {_LEAST_FILES} or more {files} that "
+                "STUM needs to train and test. Add some, or remove it."
+            )
+    return groups

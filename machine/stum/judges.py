@@ -1,0 +1,58 @@
+"""The two supervised classifiers that grade the decoders' outputs (section V-C). STUM never meets them."""
+
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from machine.stum.encoders import FEATURES, audio_encoder, embed, image_encoder, seeded
+from machine.stum.grading import Labelled, share
+from machine.stum.jitter import revoiced
+from machine.stum.optimising import descend, finish
+
+_BATCH = 48
+_SHARPNESS = 16.0  # cosines alone are too close together for a softmax
+
+
+class Judge(nn.Module):
+    """An untrained network of the encoder's kind under a classifier."""
+
+    def __init__(self, taught: Labelled, seed: int) -> None:
+        super().__init__()
+        self.hears = taught.inputs[0].ndim == 2
+        with seeded(seed + 1):
+            self.encoder = audio_encoder() if self.hears else image_encoder()
+            self.classes = nn.Linear(FEATURES, int(taught.labels.max()) + 1, bias=False)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return _SHARPNESS * self.encoder(inputs) @ nn.functional.normalize(self.classes.weight).T
+
+    def accuracy(self, inputs: list[np.ndarray] | np.ndarray, labels: Tensor) -> float:
+        return share(embed(self, inputs).argmax(dim=1) == labels)
+
+
+def train_judge(taught: Labelled, steps: int, seed: int, checkpoint: Path | None = None) -> Judge:
+    judge = Judge(taught, seed)
+
+    def loss(_: int, random: np.random.Generator) -> Tensor:
+        rows = random.integers(len(taught.inputs), size=_BATCH)
+        chosen = [taught.inputs[row] for row in rows]
+        inputs = revoiced(chosen, random) if judge.hears else torch.from_numpy(np.stack(chosen))
+        return nn.functional.cross_entropy(judge(inputs), taught.labels[rows], label_smoothing=0.1)
+
+    title = "Audio judge" if judge.hears else "Image judge"
+    finish(
+        descend(
+            judge,
+            count(),
+            loss,
+            steps=steps,
+            learning_rate=3e-3,
+            seed=seed,
+            title=title,
+            checkpoint=checkpoint,
+        )
+    )
+    return judge

@@ -1,0 +1,68 @@
+"""The paper's equations 1 to 4."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+MARGIN = 1.2  # between unit vectors, which are 1.41 apart when unrelated
+PUSH = 0.5
+
+TimeCue = Callable[[Tensor], Tensor]
+"""Equation 1's H: from seconds between two inputs to the distance wanted, NaN where there is none."""
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Which rows of a batch's features are compared. Every field is [pairs]."""
+
+    first: Tensor
+    second: Tensor
+    gap_s: Tensor
+    together: Tensor  # within one time window: equation 4's Z = 0
+
+
+def distances(features: Tensor, pairs: Pairs) -> Tensor:
+    """Equation 2, for unit-length `features` [rows, FEATURES]. One product serves all pairs."""
+    cosines = (features @ features.T)[pairs.first, pairs.second]
+    return (2 - 2 * cosines).clamp(min=1e-6).sqrt()
+
+
+def contrastive_terms(distance: Tensor, together: Tensor, margin: float = MARGIN) -> Tensor:
+    """Each pair's term of equation 4."""
+    return torch.where(together, distance, (margin - distance).clamp(min=0))
+
+
+def time_cue_terms(distance: Tensor, gap_s: Tensor, cue: TimeCue) -> Tensor:
+    """Each pair's term of equation 3, which is 0 where H is undefined."""
+    wanted = torch.as_tensor(cue(gap_s), dtype=distance.dtype)
+    return (distance - wanted.nan_to_num()).abs() * wanted.isfinite()
+
+
+def balanced_sum(terms: Tensor, together: Tensor) -> Tensor:
+    """The sum over the last axis, with each side divided by the number of its terms that are not yet 0.
+
+    A batch of all pairs is nearly all negatives, most of them long since far enough, and a plain mean would
+    drown the few that still matter. Those few include the same object met again, which time cannot tell
+    from another, so together they must weigh less than the positives, or an object is torn apart.
+    """
+    active = terms.detach() > 0
+    near, far = together & active, ~together & active
+    weights = near / near.sum(-1, keepdim=True).clamp(min=1) + PUSH * far / far.sum(-1, keepdim=True).clamp(
+        min=1
+    )
+    return (weights * terms).sum(-1)
+
+
+def window_cue(gap_s: Tensor) -> Tensor:
+    """The paper's example of H: 0 near the anchor, 1 beyond any one fixation."""
+    return torch.where(gap_s <= 1, 0.0, torch.where(gap_s > 4, 1.0, torch.nan))
+
+
+def ramp_cue(gap_s: Tensor) -> Tensor:
+    """A graded H: 0 up to 2 s, rising to 1 at 6 s."""
+    return ((gap_s - 2) / 4).clamp(0, 1)
+
+
+TIME_CUES: dict[str, TimeCue] = {"window": window_cue, "ramp": ramp_cue}

@@ -1,0 +1,56 @@
+"""Training the encoders by time cue."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from machine.stum.encoders import Encoders
+from machine.stum.jitter import revoiced, turned
+from machine.stum.losses import balanced_sum, contrastive_terms, distances, time_cue_terms
+from machine.stum.optimising import descend
+from machine.stum.sampling import Batch, batches
+from machine.stum.settings import Settings
+from machine.stum.stream import Stream
+
+
+def train(
+    encoders: Encoders,
+    stream: Stream,
+    settings: Settings,
+    checkpoint: Path | None = None,
+    title: str = "STUM",
+) -> Iterator[int]:
+    """Learn from `stream`, yielding the count of steps after each. A silent one trains vision alone."""
+
+    def loss(batch: Batch, random: np.random.Generator) -> Tensor:
+        frames = [turned(frame, random) for frame in batch.frames] if settings.turn_frames else batch.frames
+        features = [encoders.image(torch.from_numpy(_two_or_more(np.stack(frames))))[: len(frames)]]
+        if batch.words:
+            words = revoiced(batch.words * (2 if len(batch.words) == 1 else 1), random)
+            features.append(encoders.audio(words)[: len(batch.words)])
+        pairs = batch.pairs
+        distance = distances(torch.cat(features), pairs)
+        if settings.time_cue:
+            terms = time_cue_terms(distance, pairs.gap_s, settings.time_cue)
+        else:
+            terms = contrastive_terms(distance, pairs.together)
+        return terms.mean() if settings.sampling == "paper" else balanced_sum(terms, pairs.together)
+
+    return descend(
+        encoders,
+        batches(stream, settings),
+        loss,
+        steps=settings.steps,
+        learning_rate=settings.learning_rate,
+        seed=settings.seed,
+        title=title,
+        checkpoint=checkpoint,
+    )
+
+
+def _two_or_more(frames: np.ndarray) -> np.ndarray:
+    """Batch normalisation refuses a single input, which a still picture can give."""
+    return frames if len(frames) > 1 else frames.repeat(2, axis=0)

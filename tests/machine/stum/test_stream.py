@@ -1,0 +1,98 @@
+import tracemalloc
+from itertools import islice, pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from machine.stum import hearing
+from machine.stum.fixations import fixations
+from machine.stum.sampling import batches
+from machine.stum.settings import Settings
+from machine.stum.stream import BANDS, FPS, Stretch
+from machine.stum.teacher import teach
+
+
+def place(things, frame):
+    return next(
+        (n, v) for n, thing in enumerate(things) for v, view in enumerate(thing.views) if view is frame
+    )
+
+
+def test_fixations_circle_one_object_for_3_to_4_s_between_short_blanks(things):
+    seen = list(fixations(islice(teach(things, 0), 40)))
+    directions = set()
+    for fixation in seen:
+        assert 3 <= len(fixation.frames) / FPS <= 4
+        objects, views = zip(*(place(things, frame) for frame in fixation.frames), strict=True)
+        assert len(set(objects)) == 1
+        (direction,) = set(np.diff(views) % 8)
+        directions.add(direction)
+    assert directions == {1, 7}
+    assert all(0.2 <= (after.start - before.end) / FPS <= 0.4 for before, after in pairwise(seen))
+
+
+def test_the_name_is_found_again_in_the_middle_of_its_fixation(things):
+    for fixation in fixations(islice(teach(things, 0), 20)):
+        ((time, word),) = fixation.words
+        assert abs(time - (fixation.start + fixation.end) / 2) <= 2
+        recordings = things[place(things, fixation.frames[0])[0]].recordings
+        assert any(np.array_equal(word, hearing.window(recording)) for recording in recordings)
+
+
+@pytest.mark.parametrize("sayings", [0, 2])
+def test_each_saying_is_one_word(things, sayings):
+    assert {len(one.words) for one in fixations(islice(teach(things, 0, sayings=sayings), 9))} == {sayings}
+
+
+@given(st.lists(st.integers(0, 400), max_size=8))
+def test_where_a_stream_is_cut_tells_the_learner_nothing(things, cuts):
+    whole = list(islice(teach(things, 1), 4))
+    frames, sound = [f for one in whole for f in one.frames], np.concatenate([one.sound for one in whole])
+    recut = [Stretch(frames[a:b], sound[a:b]) for a, b in pairwise([0, *sorted(cuts), len(frames)])]
+
+    def summary(stream):
+        return [
+            (f.start, list(map(id, f.frames)), [(t, w.tobytes()) for t, w in f.words])
+            for f in fixations(stream)
+        ]
+
+    assert summary(recut) == summary(whole)
+
+
+@pytest.mark.parametrize("sampling", ["dense", "paper"])
+@pytest.mark.parametrize("online", [False, True])
+def test_memory_does_not_grow_with_the_stream(things, sampling, online):
+    def peak(count):
+        settings = Settings(1, sampling=sampling, online=online, batch=4, buffer=8, pairs=100)
+        tracemalloc.start()
+        for _ in islice(batches(teach(things, 0), settings), count):
+            pass
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(300) < 1.5 * peak(30)
+
+
+def test_a_spectrogram_has_64_bands_and_a_step_a_frame_at_any_rate():
+    def tone(rate):
+        return hearing.spectrogram(np.sin(2 * np.pi * 1000 * np.arange(rate) / rate).astype(np.float32), rate)
+
+    assert tone(8000).shape == tone(48000).shape == (FPS + 1, BANDS)
+    assert tone(8000)[15].argmax() == tone(48000)[15].argmax()
+
+
+def test_a_window_holds_the_loudest_part_of_a_long_sound_and_nothing_of_silence():
+    sound = np.full((90, BANDS), 0.3, np.float32)
+    sound[36:] = 0.9
+    assert np.array_equal(hearing.window(sound)[5:59], sound[36:])
+    assert not hearing.window(0 * sound).any()
+    assert hearing.find_words(0 * sound) == []
+
+
+def test_a_rebuilt_waveform_has_the_spectrogram_that_it_came_from(things):
+    word = hearing.window(things[0].recordings[0])
+    again = hearing.spectrogram(hearing.waveform(word))
+    assert np.corrcoef(word.ravel(), again.ravel())[0, 1] > 0.9
