@@ -4,23 +4,18 @@ import json
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from yoked_core.errors import YokedError
 
 
 def read_text(path: Path) -> str:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
+    """A file's text, as its byte-order mark says, or else as UTF-8 or, failing that, Windows-1252."""
     try:
         data = path.read_bytes()
     except OSError as error:
         raise YokedError(f"{path}: {error.strerror}. Check the path.") from error
-    match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise YokedError(f"{path} is not text that Yoked can read. Save it as UTF-8.")
-    return str(match)
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def read_json(path: Path) -> Any:

@@ -1,0 +1,42 @@
+PYTHON ?= $(shell command -v python3.12 || command -v python3.11 || echo python3)
+BIN := .venv/bin
+
+# What the checks need on Debian and Ubuntu: a virtual screen, a silent sound device, fonts and voices.
+SYSTEM := flite fonts-noto-cjk fonts-noto-core libasound2-plugins libegl1 libfontconfig1 libfribidi0 libgl1 \
+	libgl1-mesa-dri libglu1-mesa libglx-mesa0 libgomp1 libportaudio2 libxcb-icccm4 libxcb-keysyms1 pulseaudio \
+	pulseaudio-utils xdotool xvfb
+SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
+
+.PHONY: demo test bench system
+
+demo: .venv/machine.stamp
+	$(BIN)/yoked demo
+
+test: system .venv/all.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+bench: system .venv/all.stamp
+	$(BIN)/python benchmarks/commands.py
+
+system:
+	@if ! command -v apt-get >/dev/null; then \
+		echo "No apt-get here. Install the equivalents of: $(SYSTEM)"; \
+	elif [ "$$(dpkg-query -W -f '$${db:Status-Status}\n' $(SYSTEM) 2>/dev/null | grep -c '^installed')" -lt $(words $(SYSTEM)) ]; then \
+		$(SUDO) apt-get update && \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $(SYSTEM); \
+	fi
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/machine.stamp: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -e ".[machine]"
+	touch $@
+
+.venv/all.stamp: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -e ".[machine,generate,dask,dev]"
+	touch $@ .venv/machine.stamp

@@ -1,0 +1,62 @@
+from collections import Counter
+
+import pytest
+
+from humanexp.design.lists import build_lists
+from humanexp.schedule import Item
+from humanexp.settings.design import Design
+from tests.factories import make_stimuli
+from yoked_core.errors import YokedError
+
+
+@pytest.mark.parametrize(
+    ("stimuli", "message"),
+    [
+        (make_stimuli(25), r"need 60 objects, and there are 25.*--shots 3,3\."),
+        (make_stimuli(7), r"there are 7.*--shots 3 --block-size 7\."),
+        (
+            make_stimuli(speakers=2),
+            r"3 shots need 60 words with 4 speakers.*60 have 2.*--shots 1,1,1,1,1,1\.",
+        ),
+        (make_stimuli(variants=3, recoloured=False), r"60 objects with 4 pictures.*--shots 1,1,2,2,2,2\."),
+    ],
+)
+def test_too_few_stimuli_are_refused_with_the_numbers_and_a_way_out(stimuli, message):
+    with pytest.raises(YokedError, match=message):
+        build_lists(Design(), stimuli)
+
+
+def two_casts(first_cast):
+    """Words below `first_cast` have voices 0 and 1; the rest have 2 and 3."""
+    return [
+        s
+        for s in make_stimuli(20, speakers=4)
+        if s.kind == "image" or (int(s.name[4:]) < first_cast) == (s.speaker < "voice2") or s.practice
+    ]
+
+
+def test_words_are_grouped_by_the_speakers_they_share():
+    for block in build_lists(Design(shots=(1, 1)), two_casts(10)).lists[0].blocks:
+        assert len({exposure.audio.split("-")[1] for exposure in block.exposures}) == 1
+
+
+def test_words_that_share_too_few_speakers_are_refused():
+    with pytest.raises(YokedError, match="fill only 1 of 2"):
+        build_lists(Design(shots=(1, 1)), two_casts(7))
+
+
+def test_given_pairs_are_kept_and_their_conditions_spread_over_blocks():
+    pairs = [
+        Item(
+            object=f"object{n}",
+            word=f"word{59 - n}",
+            conditions={"shape": "round" if n < 30 else "spiky", "id": str(n)},
+        )
+        for n in range(60)
+    ]
+    lists = build_lists(Design(), make_stimuli(), pairs)
+    assert sorted(lists.items, key=pairs.index) == pairs
+    shape = {pair.object: pair.conditions["shape"] for pair in pairs}
+    for block in lists.lists[0].blocks:
+        assert Counter(shape[e.item] for e in block.exposures if e.cycle == 1) == {"round": 5, "spiky": 5}
+    assert build_lists(Design(), make_stimuli(), pairs[::-1]) == lists
