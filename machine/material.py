@@ -56,7 +56,7 @@ def read_material(images: Path, audio: Path) -> Material:
         )
     if lone := [word for word, sources in list(words.items())[:classes] if len(sources) < 2]:
         raise YokedError(
-            f"{audio}: '{lone[0]}' has one recording. Pre-training needs two or more a word, as it holds one out."
+            f"{audio}: '{lone[0]}' has one recording. Pre-training holds one out, so add another."
         )
     pictures = [
         [

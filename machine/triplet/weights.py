@@ -70,17 +70,12 @@ def find_weights(named: Path | None, encoders: Mapping[str, Encoder]) -> Path:
         return BUILT_IN
     kept = cache_folder() / "pretraining" / wanted[:24] / FILE
     if not kept.exists():
-        from machine.compute import choose_device
-        from machine.material import material_folders, read_material
-        from machine.triplet.pretraining import pretrain_triplet
+        from machine.triplet.rebuilding import rebuild_triplet
 
         say(
             "The built-in weights are for other encoders, so triplet is pre-trained first. This happens once."
         )
-        device = choose_device()
-        for encoder in encoders.values():  # a wrong model or layer is refused before the long part
-            encoder.load(device)
-        pretrain_triplet(read_material(*material_folders(None, None)), encoders, kept, device=device)
+        say("\n".join(rebuild_triplet(kept.parent, encoders)))
     return kept
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from yoked_core.errors import YokedError, require_extra
+from yoked_core.errors import YokedError, did_you_mean, require_extra
 from yoked_core.progress import say
+
+_PRETRAINED = ("triplet", "stum")
 
 
 def machine(
@@ -46,3 +48,53 @@ def machine(
         workers=workers,
         scheduler=scheduler,
     )
+
+
+def pretrain(
+    out: str | Path = "pretrained",
+    *,
+    images: str | Path | None = None,
+    audio: str | Path | None = None,
+    learners: str | Sequence[str] = (),
+    image_encoder: str | None = None,
+    speech_encoder: str | None = None,
+    speech_layer: int | None = None,
+    epochs: int | None = None,
+    device: str = "auto",
+) -> Path:
+    """Rebuild the pre-trained weights of `triplet` and `stum` in the folder `out`, and print how they do.
+
+    Material that is left out is generated. A learner uses the result through its `weights` setting.
+    """
+    require_extra("machine")
+    chosen = [learners] if isinstance(learners, str) else learners or _PRETRAINED
+    if unknown := [name for name in chosen if name not in _PRETRAINED]:
+        raise YokedError(
+            f"'{unknown[0]}' has no pre-training of its own. {did_you_mean(unknown[0], _PRETRAINED)}"
+        )
+    if epochs is not None and epochs < 1:
+        raise YokedError(f"--epochs is {epochs}. Choose 1 or more.")
+    from machine.compute import choose_device
+    from machine.material import material_folders
+    from machine.perception.settings import EncoderSettings
+
+    given = {"image_encoder": image_encoder, "speech_encoder": speech_encoder, "speech_layer": speech_layer}
+    settings = EncoderSettings.parse(
+        {name: value for name, value in given.items() if value is not None}, "pretrain"
+    )
+    objects, words = (None if folder is None else Path(folder) for folder in (images, audio))
+    out, device = Path(out), choose_device(device)
+    out.mkdir(parents=True, exist_ok=True)
+    if "triplet" in chosen:
+        from machine.triplet.rebuilding import rebuild_triplet
+
+        print(
+            "\n".join(
+                rebuild_triplet(out, settings.encoders(Path()), objects, words, epochs=epochs, device=device)
+            )
+        )
+    if "stum" in chosen:
+        from machine.stum.pretraining import pretrain_stum
+
+        print("\n".join(pretrain_stum(*material_folders(objects, words), out, epochs=epochs, device=device)))
+    return out

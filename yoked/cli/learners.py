@@ -1,9 +1,10 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from yoked.api import learners as api
-from yoked.cli.arguments import StudyFolder
+from yoked.cli.arguments import Audio, Images, StudyFolder
 
 commands = typer.Typer()
 
@@ -35,3 +36,30 @@ def machine(
     )
     for name, runs in computed.items():
         print(f"{name}: {f'{runs} runs computed' if runs else 'up to date'}.")
+
+
+@commands.command()
+def pretrain(
+    out: Annotated[Path, typer.Argument(help="The folder for the weights.")] = Path("pretrained"),
+    images: Images = None,
+    audio: Audio = None,
+    learner: Annotated[list[str] | None, typer.Option(help="triplet or stum.  [default: both]")] = None,
+    image_encoder: Annotated[str | None, typer.Option(help="For triplet: a hub name or a folder.")] = None,
+    speech_encoder: Annotated[str | None, typer.Option(help="For triplet: a hub name or a folder.")] = None,
+    speech_layer: Annotated[int | None, typer.Option(help="For triplet: the speech encoder's layer.")] = None,
+    epochs: Annotated[int | None, typer.Option(help="[default: as for the built-in weights]")] = None,
+    device: Device = "auto",
+) -> None:
+    """Rebuild the learners' pre-trained weights."""
+    api.pretrain(
+        out,
+        images=images,
+        audio=audio,
+        learners=learner or (),
+        image_encoder=image_encoder,
+        speech_encoder=speech_encoder,
+        speech_layer=speech_layer,
+        epochs=epochs,
+        device=device,
+    )
+    print('To use a file, name it in study.toml: weights = "..." under [learners.NAME].')
