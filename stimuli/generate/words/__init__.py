@@ -1,0 +1,25 @@
+"""Words, invented or English, and recordings of them by Piper and Flite voices."""
+
+from stimuli.generate.words.english import english_words
+from stimuli.generate.words.inventing import pseudowords
+from stimuli.generate.words.recipes import write_development_words, write_pretraining_words, write_stum_words
+from stimuli.generate.words.recording import Recorded, write_pseudowords, write_recordings
+from stimuli.generate.words.voices import QUICK_VOICES, VOICES
+from stimuli.generate.words.word import Word
+from stimuli.generate.words.wordlist import read_word_list, write_word_list
+
+__all__ = [
+    "QUICK_VOICES",
+    "VOICES",
+    "Recorded",
+    "Word",
+    "english_words",
+    "pseudowords",
+    "read_word_list",
+    "write_development_words",
+    "write_pretraining_words",
+    "write_pseudowords",
+    "write_recordings",
+    "write_stum_words",
+    "write_word_list",
+]

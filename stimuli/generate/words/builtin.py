@@ -1,0 +1,36 @@
+"""Rebuilds the built-in words: `python -m stimuli.generate.words.builtin OUT`.
+
+OUT then holds `words` and `practice-words` for stimuli/builtin, and `builtin.txt` for this folder. Piper
+never repeats itself, so the recordings, and with them the words kept, differ from the shipped ones.
+"""
+
+import sys
+from pathlib import Path
+
+from stimuli.generate.words.inventing import BUILTIN_LIST
+from stimuli.generate.words.recording import Recorded, write_pseudowords
+from stimuli.generate.words.wordlist import write_word_list
+from yoked_core.atomic import new_folder
+from yoked_core.progress import say
+
+WORDS = 60
+PRACTICE_WORDS = 3
+_SEED = 2020
+
+
+def write_builtin_words(out: Path) -> Recorded:
+    with new_folder(out) as draft:
+        recorded = write_pseudowords(draft / "words", WORDS + PRACTICE_WORDS, _SEED, avoid=(), spare=0.5)
+        (draft / "practice-words").mkdir()
+        for word in recorded.words[WORDS:]:
+            (draft / "words" / word.spelling).rename(draft / "practice-words" / word.spelling)
+        write_word_list(draft / BUILTIN_LIST.name, recorded.words)
+    return recorded
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    problems = write_builtin_words(Path(sys.argv[1])).problems
+    say("\n".join(problems) or "The audit finds nothing wrong.")
+    sys.exit(bool(problems))

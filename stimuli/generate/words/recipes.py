@@ -1,0 +1,38 @@
+"""The exact sets that the learners are trained and tuned on."""
+
+from pathlib import Path
+
+from stimuli.generate.words.english import english_words
+from stimuli.generate.words.recording import Recorded, write_pseudowords, write_recordings
+from stimuli.generate.words.takes import WIDE
+from stimuli.generate.words.voices import QUICK_VOICES
+
+_TRAINING_RATE = 16000  # no learner listens above 8 kHz
+_STUM_LONGEST_S = 1.7  # STUM hears a name through a window of 1.8 s
+
+
+def write_pretraining_words(out: Path, count: int = 655) -> Recorded:
+    """Common English words, each with four recordings by women's voices and four by men's."""
+    words = english_words(count, 0)
+    return write_recordings(
+        out, words, 0, takes=(2, 1, 1, 2, 2), voices=QUICK_VOICES, variation=WIDE, rate=_TRAINING_RATE
+    )
+
+
+def write_stum_words(out: Path, count: int = 100) -> Recorded:
+    """English names, none of them a pre-training word, with 50 recordings each."""
+    return write_recordings(
+        out,
+        english_words(count, 0, stream="stum"),
+        0,
+        takes=10,
+        voices=QUICK_VOICES,
+        variation=WIDE,
+        rate=_TRAINING_RATE,
+        longest_s=_STUM_LONGEST_S,
+    )
+
+
+def write_development_words(out: Path, count: int = 60) -> Recorded:
+    """Pseudowords made like the built-in ones, to tune on. No generated set ever holds one."""
+    return write_pseudowords(out, count, 0, takes=1, stream="development", spare=0.5)

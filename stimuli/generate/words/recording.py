@@ -1,0 +1,118 @@
+"""Folders of spoken words, in the layout that `--audio` reads."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from stimuli.audio import RATE
+from stimuli.generate.words.inventing import invent
+from stimuli.generate.words.studio import Studio, audit_takes, doubt
+from stimuli.generate.words.takes import NATURAL, Take, Variation, plan_takes
+from stimuli.generate.words.voices import VOICES, load_speakers
+from stimuli.generate.words.word import Word
+from stimuli.generate.words.wordlist import check_words
+from stimuli.limits import MAX_SECONDS
+from stimuli.measures.speech import SpeechAudit, Utterance, audit_speech
+from yoked_core.errors import YokedError
+
+MAX_TAKES = 100
+_WELL_APART = 1.3  # the separation that counts as much against a word as a doubtful take
+
+
+@dataclass(frozen=True)
+class Recorded:
+    words: list[Word]
+    speakers: list[str]
+    recordings: int
+    problems: list[str]  # a sentence for each thing that the audit still finds
+
+
+def write_recordings(
+    out: Path,
+    words: Sequence[Word | str],
+    seed: int,
+    *,
+    takes: int | Sequence[int] = 2,
+    voices: Sequence[str] = VOICES,
+    variation: Variation = NATURAL,
+    rate: int = RATE,
+    longest_s: float = MAX_SECONDS,
+) -> Recorded:
+    """Write `takes` of every word by every speaker (one number, or one a speaker), and check them.
+
+    The seed fixes each take's pace and pitch, but Piper never gives the same samples twice.
+    """
+    listed = [Word(word) if isinstance(word, str) else word for word in words]
+    check_words(listed, "The word list")
+    plan = _plan(listed, seed, takes, voices, variation)
+    studio = Studio(Path(out), rate, longest_s)
+    return _summary(plan, studio.mend(plan, studio.record(plan)))
+
+
+def write_pseudowords(
+    out: Path,
+    count: int,
+    seed: int,
+    *,
+    takes: int = 2,
+    voices: Sequence[str] = VOICES,
+    stream: str = "fresh",
+    avoid: Sequence[Word] | None = None,
+    spare: float = 0.25,
+) -> Recorded:
+    """Invent and record `count` words and a `spare` share more, then drop those said worst or most alike."""
+    words = list(
+        islice(invent(count, seed, stream=stream, avoid=avoid), count + max(3, round(spare * count)))
+    )
+    plan = _plan(words, seed, takes, voices, NATURAL)
+    studio = Studio(Path(out), RATE, MAX_SECONDS)
+    heard = studio.mend(plan, studio.record(plan))
+    dropped = _weakest(heard, audit_takes(plan, heard), len(words) - count)
+    for folder in {take.path(studio.out).parent for take in plan if take.word.spelling in dropped}:
+        shutil.rmtree(folder)
+    kept = [row for row, one in enumerate(heard) if one.word not in dropped]
+    return _summary([plan[row] for row in kept], [heard[row] for row in kept])
+
+
+def _plan(
+    words: Sequence[Word], seed: int, takes: int | Sequence[int], voices: Sequence[str], variation: Variation
+) -> list[Take]:
+    if not all(1 <= count <= MAX_TAKES for count in ([takes] if isinstance(takes, int) else takes)):
+        raise YokedError(f"takes is {takes}. Ask for 1 to {MAX_TAKES} takes by each speaker.")
+    speakers = load_speakers(voices)
+    counts = [takes] * len(speakers) if isinstance(takes, int) else takes
+    if len(counts) != len(speakers):
+        raise YokedError(
+            f"takes has {len(counts)} numbers for {len(speakers)} speakers. Give one, or one each."
+        )
+    for word in words:  # so that a word which cannot be said is refused before the long part
+        for speaker in speakers:
+            speaker.pronounce(word)
+    return [take for word in words for take in plan_takes(word, speakers, counts, seed, variation)]
+
+
+def _weakest(heard: Sequence[Utterance], audit: SpeechAudit, count: int) -> set[str]:
+    worst: dict[str, float] = {}
+    for one, fit in zip(heard, audit.fits, strict=True):
+        worst[one.word] = max(worst.get(one.word, 0), doubt(fit))
+    faults = [(value, (word,)) for word, value in worst.items()]
+    close = [(_WELL_APART / max(pair.separation, 0.01), (pair.first, pair.second)) for pair in audit.pairs]
+    dropped: set[str] = set()
+    for _, words in sorted([*faults, *close], reverse=True):
+        if len(dropped) < count and dropped.isdisjoint(words):
+            dropped.add(max(words, key=worst.__getitem__))
+    return dropped
+
+
+def _summary(plan: Sequence[Take], heard: Sequence[Utterance]) -> Recorded:
+    audit = audit_speech(heard)
+    alike = [f"'{pair.first}' and '{pair.second}' sound alike." for pair in audit.alike]
+    misfits = [f"{plan[row].path(Path()).as_posix()} {audit.fits[row].reason}." for row in audit.misfits]
+    return Recorded(
+        words=list(dict.fromkeys(take.word for take in plan)),
+        speakers=list(dict.fromkeys(take.speaker.name for take in plan)),
+        recordings=len(plan),
+        problems=alike + misfits,
+    )

@@ -1,0 +1,82 @@
+"""Records takes, measures them against one another, and records the doubtful ones again."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from joblib import Parallel, delayed
+
+from stimuli.audio import write_audio
+from stimuli.generate.words.piper import PiperSpeaker
+from stimuli.generate.words.takes import Take
+from stimuli.measures.speech import Fit, SpeechAudit, Utterance, audit_speech, describe
+from yoked_core.atomic import write_bytes
+from yoked_core.progress import track
+
+_RETAKES = 4
+# Tighter than the audit's limits, since a needless retake costs only a moment.
+_MISMATCH = 0.8
+_RIVAL_RATIO = 1.0
+_LENGTH_FACTOR = 1.3
+
+
+def doubt(fit: Fit) -> float:
+    """Over 1 for a take that is worth recording again."""
+    shares = (
+        fit.mismatch / _MISMATCH,
+        fit.rival_ratio / _RIVAL_RATIO,
+        max(fit.length_ratio, 1 / fit.length_ratio) / _LENGTH_FACTOR,
+    )
+    return max(share for share in shares if not math.isnan(share))
+
+
+@dataclass(frozen=True)
+class Studio:
+    out: Path
+    rate: int
+    longest_s: float
+
+    def record(self, takes: Sequence[Take], retake: int = 0) -> list[Utterance]:
+        # Threads will do, as the work is in ONNX Runtime or Flite; each voice is then loaded once.
+        pool = Parallel(n_jobs=-1, prefer="threads", return_as="generator")
+        heard: Iterator[Utterance] = pool(delayed(self._record)(take, retake) for take in takes)
+        return list(track(heard, "Retakes" if retake else "Recording words", len(takes)))
+
+    def mend(self, takes: Sequence[Take], heard: list[Utterance]) -> list[Utterance]:
+        """Piper now and then slurs a lone word or babbles after it. Flite would only repeat itself."""
+        heard = list(heard)
+        doubts = _doubts(takes, heard)
+        for retake in range(1, _RETAKES + 1):
+            rows = [
+                row
+                for row, take in enumerate(takes)
+                if doubts[row] > 1 and isinstance(take.speaker, PiperSpeaker)
+            ]
+            if not rows:
+                break
+            earlier = [(heard[row], takes[row].path(self.out).read_bytes()) for row in rows]
+            for row, again in zip(rows, self.record([takes[row] for row in rows], retake), strict=True):
+                heard[row] = again
+            before, doubts = doubts, _doubts(takes, heard)
+            for row, (utterance, data) in zip(rows, earlier, strict=True):
+                if doubts[row] > before[row]:
+                    heard[row], doubts[row] = utterance, before[row]
+                    write_bytes(takes[row].path(self.out), data, durable=False)
+        return heard
+
+    def _record(self, take: Take, retake: int) -> Utterance:
+        samples = take.speak(self.rate, self.longest_s, retake)
+        write_audio(take.path(self.out), samples, self.rate)
+        return describe(take.word.spelling, take.speaker.name, samples, self.rate)
+
+
+def audit_takes(takes: Sequence[Take], heard: Sequence[Utterance]) -> SpeechAudit:
+    """The audit, allowing for how slow each take was meant to be."""
+    return audit_speech(
+        [replace(one, seconds=one.seconds / take.length) for take, one in zip(takes, heard, strict=True)]
+    )
+
+
+def _doubts(takes: Sequence[Take], heard: Sequence[Utterance]) -> list[float]:
+    return [doubt(fit) for fit in audit_takes(takes, heard).fits]

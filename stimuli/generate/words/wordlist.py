@@ -1,0 +1,85 @@
+"""A user's own list of words."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+from stimuli.generate.words.word import PHONES, Word, syllables
+from yoked_core.atomic import write_text
+from yoked_core.errors import YokedError
+from yoked_core.text import read_text
+
+MAX_WORDS = 5000
+MAX_LETTERS = 40
+_MAX_BYTES = 5_000_000
+_HEADINGS = ("word", "words", "spelling")
+# A word is also the name of its folder, on any system.
+_SPELLING = re.compile(r"[^\W_](?:[^\W_]|['’ -])*")
+_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+
+
+def read_word_list(path: Path) -> list[Word]:
+    """One word a line, which a comma, semicolon or tab and its ARPAbet phonemes may follow."""
+    if path.is_file() and path.stat().st_size > _MAX_BYTES:
+        raise YokedError(f"{path} is too large for a list of at most {MAX_WORDS} words. Check the path.")
+    words, problems = [], []
+    rows = [(number, _cells(line)) for number, line in enumerate(read_text(path).splitlines(), 1)]
+    rows = [(number, cells) for number, cells in rows if any(cells) and not cells[0].startswith("#")]
+    if rows and rows[0][1][0].lower() in _HEADINGS:
+        del rows[0]
+    for number, (spelling, *rest) in rows:
+        word = Word(unicodedata.normalize("NFC", spelling), tuple(" ".join(rest).upper().split()))
+        if problem := _problem(word):
+            problems.append(f"line {number}: {problem}")
+        words.append(word)
+    if problems:
+        more = f" And {len(problems) - 10} more." if len(problems) > 10 else ""
+        raise YokedError(f"{path}, {' '.join(problems[:10])}{more}")
+    check_words(words, str(path))
+    return words
+
+
+def write_word_list(path: Path, words: Sequence[Word]) -> None:
+    lines = [f"{word.spelling}, {' '.join(word.phones)}" if word.phones else word.spelling for word in words]
+    write_text(path, "\n".join(["word, phonemes", *lines, ""]))
+
+
+def check_words(words: Sequence[Word], source: str) -> None:
+    """Refuse a list that cannot become a folder of recordings."""
+    if not 0 < len(words) <= MAX_WORDS:
+        raise YokedError(f"{source} has {len(words)} words. Give 1 to {MAX_WORDS}, one a line.")
+    seen: set[str] = set()
+    for word in words:
+        if problem := _problem(word):
+            raise YokedError(f"{source}: {problem}")
+        if word.spelling.casefold() in seen:
+            raise YokedError(f"{source} has '{word.spelling}' twice. Remove one.")
+        seen.add(word.spelling.casefold())
+
+
+def _cells(line: str) -> list[str]:
+    text = re.sub(r"[;\t]", ",", line[:1000])
+    first, *rest = next(csv.reader(io.StringIO(text), skipinitialspace=True), None) or [""]
+    return [" ".join(first.split()), *filter(str.strip, rest)]
+
+
+def _problem(word: Word) -> str | None:
+    spelling = word.spelling
+    bare = "".join(c for c in spelling if not unicodedata.category(c).startswith("M"))
+    if len(spelling) > MAX_LETTERS or len(word.phones) > MAX_LETTERS:
+        return f"'{spelling[:20]}…' has over {MAX_LETTERS} letters or phonemes. Give one word a line."
+    if not _SPELLING.fullmatch(bare) or spelling.endswith(" "):
+        return f"{spelling!r} is not a word. Use letters, digits, spaces, hyphens and apostrophes."
+    if _DEVICES.fullmatch(spelling):
+        return f"Windows allows no folder named '{spelling}'. Spell it another way and give its phonemes."
+    if unknown := [phone for phone in word.phones if phone not in PHONES]:
+        return (
+            f"{unknown[0]!r} is not an ARPAbet phoneme. Give one word a line, and a stress digit "
+            "with each vowel, as in: banana, B AH0 N AE1 N AH0."
+        )
+    if word.phones and not syllables(word.phones):
+        return f"the phonemes of '{spelling}' have no vowel. Add one."
+    return None
