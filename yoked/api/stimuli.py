@@ -23,7 +23,7 @@ def check_stimuli(study: str | Path) -> "Audit":
 
 def generate_stimuli(
     out: str | Path,
-    objects: int = 60,
+    objects: int | None = None,
     seed: int = 0,
     *,
     words: str | Path | None = None,
@@ -35,6 +35,7 @@ def generate_stimuli(
 
     `words` is a word list to speak in place of new pseudowords, and `voices` are Piper voices, by name or
     path, to use in place of the built-in ones. With `views` above 1 each object is filmed on a turntable.
+    Unless `objects` says, there are 60, or one for each word of the list.
     """
     require_extra("generate")
     from stimuli.generate.sets import write_set

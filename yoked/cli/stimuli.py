@@ -29,18 +29,28 @@ def check(study: StudyFolder) -> None:
 @commands.command()
 def generate(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="A new or empty folder.")],
-    objects: Annotated[int, typer.Option(help="How many objects, and as many words.")] = 60,
+    objects: Annotated[
+        int | None,
+        typer.Option(help="How many objects and words. By default 60, or one for each of --words."),
+    ] = None,
     seed: Annotated[int, typer.Option(help="Another seed gives another set.")] = 0,
     words: Annotated[
         Path | None, typer.Option(help="Your own word list, in place of new pseudowords.")
     ] = None,
     voice: Annotated[
-        list[str] | None, typer.Option(help="A Piper voice, by name or .onnx path. Repeat it for several.")
+        list[str] | None,
+        typer.Option(
+            help="A Piper voice, by name or .onnx path, with :speaker,speaker to choose among its speakers; "
+            "or Flite's slt, rms or awb. Repeat it for several."
+        ),
     ] = None,
     takes: Annotated[int, typer.Option(help="Recordings of each word by each speaker.")] = 2,
     views: Annotated[int, typer.Option(help="Turntable views of each object.")] = 1,
 ) -> None:
     """Make a fresh set of objects and spoken words, for --images and --audio."""
     made = generate_stimuli(out, objects, seed, words=words, voices=voice or (), takes=takes, views=views)
-    print(f"{made.objects} objects, and {made.words} words in {made.recordings} recordings. Use them with:")
+    for problem in made.problems:
+        print(f"Check: {problem}")
+    print(f"{made.objects} objects, and {made.words} words in {made.recordings} recordings.")
+    print(f"Speakers: {', '.join(made.speakers)}. Use the set with:")
     print(f'yoked init STUDY --images "{made.images}" --audio "{made.audio}"')
