@@ -52,6 +52,9 @@ class Session:
         self._t = round(t, 4)
         self._log.append(event, screen=self.screen.key, t=self._t, **fields)
 
+    def sync(self) -> None:
+        self._log.sync()
+
     @property
     def listens_capped(self) -> bool:
         return self.design.max_listens > 0 and not isinstance(self.screen.content, str)
@@ -92,7 +95,7 @@ class Session:
         if not (self.can_finish(response) or (timed_out and isinstance(self.screen.content, Trial))):
             raise ValueError(f"{self.screen.key} cannot end with {response!r}: ask can_finish first")
         self.note("done", t, response=response, timed_out=timed_out, left=len(self.screens) - self.index - 1)
-        self._log.sync()
+        self.sync()
         self.index += 1
         self._listens.clear()
         self._heard.clear()

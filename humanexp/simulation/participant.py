@@ -1,5 +1,6 @@
 """What a simulated participant does on each screen, headless or in the real window."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,10 +51,10 @@ class SimulatedParticipant:
             played = [content.stimulus] if content.task == "IR" else list(heard)
         pace = self._model.seconds_per_listen
         wanted_s = round(float(self._model.draw_dwell(random, len(played))), 3)
-        dwell_s = min(wanted_s, time_limit_s(screen, self._design) or wanted_s)
+        limit_s = time_limit_s(screen, self._design) or math.inf
+        dwell_s, timed_out = min(wanted_s, limit_s), wanted_s >= limit_s
         first = 0.3 * min(pace, dwell_s)  # however short the cap, there is one listen
         listens = [(round(first + turn * pace, 3), stimulus) for turn, stimulus in enumerate(played)]
-        timed_out = dwell_s < wanted_s
         in_time = tuple(listen for listen in listens if listen[0] < dwell_s)
         return Behaviour(in_time, dwell_s, None if timed_out else response, timed_out)
 

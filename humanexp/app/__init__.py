@@ -1,0 +1,1 @@
+"""The participant app. It runs in a process of its own, which `launch` starts."""

@@ -1,0 +1,1 @@
+"""The window, the speaker and the mouse, real or virtual."""

@@ -1,0 +1,121 @@
+"""How each widget looks."""
+
+import io
+from collections.abc import Mapping
+
+from PIL import Image
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+
+from humanexp.app.drawing.text import Typesetter
+from humanexp.app.drawing.widgets import Bar, Button, Field, Label, Picture, Play, Widget
+
+PAGE, CARD, EDGE = "#f3f4f6", "#ffffff", "#c9ced6"
+INK, QUIET, FADED, NOTICE = "#1f2733", "#5b6573", "#9aa2ad", "#8a4b08"
+ACCENT, TINT, OFF = "#2457a6", "#e0e9f7", "#e4e7eb"
+
+_TONES = {"plain": INK, "strong": INK, "quiet": QUIET, "notice": NOTICE}
+_PLAY = {  # fill, edge and ink
+    "ready": (CARD, ACCENT, ACCENT),
+    "playing": (ACCENT, ACCENT, CARD),
+    "heard": (TINT, TINT, ACCENT),
+    "spent": (OFF, OFF, FADED),
+}
+_FRAME = 6  # around a picture, so that rounded corners and the selection never cover it
+
+
+class Brush:
+    """`pictures` holds each image file's bytes under its stimulus id."""
+
+    def __init__(self, typesetter: Typesetter, pictures: Mapping[str, bytes]) -> None:
+        self._text = typesetter
+        self._pictures = pictures
+
+    def paint(self, widget: Widget, width: int, height: int) -> Image.Image:
+        """The widget on the page's colour, at this many pixels."""
+        area = QRectF(0, 0, widget.box.width, widget.box.height)
+        canvas = QImage(width, height, QImage.Format.Format_RGBX8888)
+        canvas.fill(QColor(PAGE))
+        painter = QPainter(canvas)
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        painter.scale(width / area.width(), height / area.height())
+        try:
+            self._paint(painter, widget, area)
+        finally:
+            painter.end()
+        data = canvas.constBits().asstring(canvas.sizeInBytes())
+        image = Image.frombytes("RGB", (width, height), data, "raw", "RGBX")
+        if isinstance(widget, Picture):
+            frame = round(_FRAME * width / area.width())
+            picture = Image.open(io.BytesIO(self._pictures[widget.stimulus])).convert("RGB")
+            size = (width - 2 * frame, height - 2 * frame)
+            image.paste(picture.resize(size, Image.Resampling.LANCZOS), (frame, frame))
+        return image
+
+    def _paint(self, painter: QPainter, widget: Widget, area: QRectF) -> None:
+        match widget:
+            case Label():
+                painter.setPen(QColor(_TONES[widget.tone]))
+                self._text.draw(
+                    painter, widget.text, area, widget.size, widget.align, bold=widget.tone == "strong"
+                )
+            case Bar():
+                _card(painter, area, OFF, OFF, radius=2)
+                if widget.fraction:
+                    done = QRectF(0, 0, max(area.width() * widget.fraction, 6), area.height())
+                    _card(painter, done, FADED, FADED, radius=2)
+            case Button():
+                self._button(painter, widget, area)
+            case Play():
+                self._play(painter, widget, area)
+            case Picture():
+                _card(painter, area, CARD, *((ACCENT, 6) if widget.selected else (EDGE, 1)))
+            case Field():
+                _card(painter, area, CARD, *((ACCENT, 2.5) if widget.focused else (EDGE, 1.5)))
+                painter.setPen(QColor(INK))
+                text = widget.text + "|" * widget.focused
+                self._text.draw(painter, text, area.adjusted(16, 4, -16, -4), 24, "centre")
+
+    def _button(self, painter: QPainter, button: Button, area: QRectF) -> None:
+        if button.state == "disabled":
+            fill, edge, ink = OFF, OFF, FADED
+        elif button.state == "selected" or button.primary:
+            fill, edge, ink = ACCENT, ACCENT, CARD
+        else:
+            fill, edge, ink = CARD, FADED, INK
+        _card(painter, area, fill, edge)
+        painter.setPen(QColor(ink))
+        size = 22 if area.height() > 50 else 19
+        self._text.draw(painter, button.text, area.adjusted(10, 3, -10, -3), size, "centre")
+
+    def _play(self, painter: QPainter, play: Play, area: QRectF) -> None:
+        """Each state has a shape of its own, so that none depends on telling colours apart."""
+        fill, edge, ink = _PLAY[play.state]
+        _card(painter, area, fill, edge, 2)
+        middle = area.center().y()
+        painter.setPen(QColor(ink))
+        self._text.draw(painter, play.text, area.adjusted(56, 3, -56, -3), 22, "centre")
+        painter.setBrush(QColor(ink))
+        if play.state == "playing":
+            painter.setPen(QPen(QColor(ink), 4, cap=Qt.PenCapStyle.RoundCap))
+            for x, reach in ((26, 4), (33, 11), (40, 7), (47, 3)):
+                painter.drawLine(QPointF(x, middle - reach), QPointF(x, middle + reach))
+        else:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.drawPolygon(_shape((28, middle - 11), (47, middle), (28, middle + 11)))
+        if play.state in ("heard", "spent"):
+            x = area.right() - 38
+            painter.setPen(QPen(QColor(ink), 3, cap=Qt.PenCapStyle.RoundCap))
+            painter.drawPolyline(_shape((x - 8, middle), (x - 2, middle + 6), (x + 9, middle - 6)))
+
+
+def _card(
+    painter: QPainter, area: QRectF, fill: str, edge: str, line: float = 1.5, radius: float = 10
+) -> None:
+    painter.setPen(QPen(QColor(edge), line))
+    painter.setBrush(QColor(fill))
+    painter.drawRoundedRect(area.adjusted(line / 2, line / 2, -line / 2, -line / 2), radius, radius)
+
+
+def _shape(*points: tuple[float, float]) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in points])

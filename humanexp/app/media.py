@@ -1,0 +1,22 @@
+"""A session's stimuli, held in memory so that no screen waits for a file or meets a changed one."""
+
+import io
+from collections.abc import Iterable
+
+import soundfile
+
+from humanexp.app.devices.speaker import Samples
+from humanexp.study import Study
+
+
+class Media:
+    """Files are kept as they are stored, a tenth of their decoded size, and decoded between screens."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, bytes] = {}
+
+    def load(self, study: Study, stimuli: Iterable[str]) -> None:
+        self.files.update({stimulus: study.stimulus_path(stimulus).read_bytes() for stimulus in stimuli})
+
+    def sounds(self, stimuli: Iterable[str]) -> dict[str, Samples]:
+        return {name: soundfile.read(io.BytesIO(self.files[name]), dtype="float32")[0] for name in stimuli}

@@ -1,0 +1,33 @@
+"""What is checked before a participant is given a place, and needs no device."""
+
+import shutil
+import uuid
+
+from humanexp.enrolment import admit
+from humanexp.study import WORDING, Study
+from humanexp.wording import read_wording
+from yoked_core.errors import YokedError
+
+_ROOM_MB = 2  # the log of a default session is under 1 MB
+
+
+def check_study(study: Study) -> int:
+    """Refuse bad wording, changed stimuli or a full disk. Returns the number of stimulus files checked."""
+    read_wording(study.path / WORDING)
+    blocks = [block for shared in study.lists.lists for block in (shared.practice, *shared.blocks)]
+    stimuli = set().union(*(block.stimuli for block in blocks))
+    if missing := stimuli - study.stimuli.keys():
+        raise YokedError(
+            f"{study.path / 'stimuli' / 'manifest.csv'} has lost {min(missing)}. Restore it from a copy."
+        )
+    study.check_stimuli(stimuli)
+    if shutil.disk_usage(study.path).free < _ROOM_MB * 10**6:
+        raise YokedError(f"The disk of {study.path} is full. Free at least {_ROOM_MB} MB for the session.")
+    return len(stimuli)
+
+
+def check_person(study: Study, participant: str | None, list_number: int | None) -> None:
+    """Refuse an id that cannot run now, before a second window could cover the first. None is anyone new."""
+    if folder := admit(study, uuid.uuid4().hex if participant is None else participant, list_number):
+        with folder.locked():
+            folder.read_record()

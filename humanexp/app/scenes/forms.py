@@ -1,0 +1,122 @@
+"""Screens that are filled in: the optional questions, and the experimenter's id dialog."""
+
+import unicodedata
+from collections.abc import Callable
+
+from humanexp.app.devices.inputs import Key, Typed
+from humanexp.app.drawing.widgets import Box, Button, Field, Label, Widget, row
+from humanexp.app.scenes.pages import Page
+from humanexp.app.scenes.scene import Outcome
+from humanexp.wording import Question, Wording
+from yoked_core.errors import YokedError
+
+_PER_SHEET = 3
+_MAX_LETTERS = 100
+
+
+class Questions(Page):
+    def __init__(self, wording: Wording) -> None:
+        heading: list[Widget] = [
+            Label(Box.centred(76, 1000, 64), wording("questions.title"), 38, tone="strong"),
+            Label(Box.centred(140, 1000, 60), wording("questions.text"), 22, tone="quiet"),
+        ]
+        asked = wording.questions
+        self._groups = [asked[i : i + _PER_SHEET] for i in range(0, len(asked), _PER_SHEET)] or [()]
+        super().__init__(wording, [heading] * len(self._groups), {"continue": wording("buttons.continue")})
+        self._answers: dict[str, str] = {}
+        self._focus = 0  # among the sheet's typed questions
+
+    def widgets(self) -> list[Widget]:
+        widgets = super().widgets()
+        for place, question in enumerate(self._groups[self.sheet]):
+            top, answer = 212 + 144 * place, self._answers.get(question.id, "")
+            widgets.append(Label(Box.centred(top, 1000, 54), question.text))
+            boxes = row(len(question.choices), top + 58, 170, 56, 14)
+            widgets += [
+                Button(box, f"ask {question.id} {n}", choice, "selected" if choice == answer else "ready")
+                for n, (box, choice) in enumerate(zip(boxes, question.choices, strict=True), 1)
+            ]
+            if not question.choices:
+                box = Box.centred(top + 58, 170 if question.number else 538, 56)
+                widgets.append(Field(box, f"ask {question.id}", answer, question is self._focused))
+        return widgets
+
+    def press(self, target: str, t: float) -> None:
+        if not target.startswith("ask "):
+            self._focus = 0
+            return super().press(target, t)
+        _, name, *number = target.split()
+        question = next(question for question in self._groups[self.sheet] if question.id == name)
+        if number:  # a second click takes the answer back, since every question is optional
+            choice = question.choices[int(number[0]) - 1]
+            self._answers[name] = "" if self._answers.get(name) == choice else choice
+        else:
+            self._focus = self._typed.index(question)
+        return None
+
+    def key(self, key: Key | Typed, t: float) -> None:
+        if (question := self._focused) is None:
+            return
+        if key in (Key("tab"), Key("enter")):
+            self._focus = (self._focus + 1) % len(self._typed)
+        text = _edited(self._answers.get(question.id, ""), key)
+        if question.number:  # digits of any script are stored as 0 to 9
+            text = "".join(str(unicodedata.decimal(letter, "")) for letter in text)[:9]
+        self._answers[question.id] = text
+
+    def end(self, target: str, t: float) -> None:
+        self.outcome = Outcome(
+            t, {name: text.strip() for name, text in self._answers.items() if text.strip()}
+        )
+
+    @property
+    def _typed(self) -> list[Question]:
+        return [question for question in self._groups[self.sheet] if not question.choices]
+
+    @property
+    def _focused(self) -> Question | None:
+        return self._typed[self._focus] if self._typed else None
+
+
+class AskId(Page):
+    """Ends with the id, or with None if cancelled. `admit` raises the reason why an id cannot run."""
+
+    def __init__(self, wording: Wording, admit: Callable[[str], object]) -> None:
+        heading: list[Widget] = [
+            Label(Box.centred(210, 1000, 68), "Participant id", 38, tone="strong"),
+            Label(Box.centred(284, 1000, 44), "A new id starts a session. An unfinished one goes on."),
+        ]
+        super().__init__(wording, [heading], {"cancel": "Cancel", "start": "Start"})
+        self._admit = admit
+        self._text = self._problem = ""
+
+    def widgets(self) -> list[Widget]:
+        return [
+            *super().widgets(),
+            Field(Box.centred(360, 604, 64), "id", self._text, focused=True),
+            Label(Box.centred(440, 800, 110), self._problem, 21, tone="notice"),
+        ]
+
+    def key(self, key: Key | Typed, t: float) -> None:
+        if key == Key("enter"):
+            self.end("start", t)
+        elif (text := _edited(self._text, key)) != self._text:
+            self._text, self._problem = text, ""
+
+    def end(self, target: str, t: float) -> None:
+        if target == "cancel":
+            self.outcome = Outcome(t)
+            return
+        try:
+            self._admit(self._text.strip())
+        except YokedError as error:
+            self._problem = str(error)
+        else:
+            self.outcome = Outcome(t, self._text.strip())
+
+
+def _edited(text: str, key: Key | Typed) -> str:
+    if isinstance(key, Typed):
+        letters = (letter for letter in key.text if unicodedata.category(letter) not in ("Cc", "Cs"))
+        return (text + "".join(letters))[:_MAX_LETTERS]
+    return text[:-1] if key.name == "backspace" else text

@@ -1,0 +1,166 @@
+"""A person at the real window: runs `yoked`, uses a real mouse and keyboard, and reads the log."""
+
+import os
+import subprocess
+import sys
+import time
+
+from PIL import ImageGrab
+from Xlib import XK, X
+from Xlib.display import Display
+from Xlib.ext.xtest import fake_input
+from Xlib.protocol.event import ClientMessage
+
+from humanexp.app.drawing.viewport import Viewport
+from humanexp.app.scenes import layout
+from humanexp.events import parse_event
+from humanexp.schedule import Exposure
+
+PATIENCE_S = 90
+YOKED = [sys.executable, "-c", "from yoked.cli.main import main; main()"]
+
+
+def wait_for(condition, what, patience_s=PATIENCE_S, every_s=0.01):
+    deadline = time.monotonic() + patience_s
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited in vain for {what}")
+        time.sleep(every_s)
+    return result
+
+
+class Visitor:
+    """`log` is where the session's events will be. Use it in a `with`, which ends what it started."""
+
+    def __init__(self, devices, arguments, log=None, **options):
+        self.log = log
+        self.events = []  # of this visit
+        self._read = log.stat().st_size if log and log.exists() else 0
+        self._seen = 0
+        self._name = devices["DISPLAY"]
+        self.display = Display(self._name)
+        self.process = subprocess.Popen(
+            [*YOKED, *map(str, arguments)],
+            env={**os.environ, **devices},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            **options,
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.communicate()
+        wait_for(lambda: self._window() is None, "the window to close")
+        self.display.close()
+
+    def read_log(self):
+        if self.log and self.log.exists():
+            with self.log.open("rb") as file:
+                file.seek(self._read)
+                whole, end, _ = file.read().rpartition(b"\n")
+            self._read += len(whole + end)
+            self.events += filter(None, map(parse_event, whole.splitlines()))
+        return self.events
+
+    def wait(self, *kinds):
+        """The next event of one of these kinds."""
+
+        def found():
+            ended = self.process.poll() is not None
+            for event in self.read_log()[self._seen :]:
+                self._seen += 1
+                if event["event"] in kinds:
+                    return event
+            if ended:
+                raise RuntimeError(f"yoked ended before {kinds}: {self.process.stdout.read()}")
+            return None
+
+        return wait_for(found, kinds)
+
+    def output(self):
+        return self.process.communicate(timeout=PATIENCE_S)[0]
+
+    def point_at(self, box):
+        window = wait_for(self._window, "the window")
+        place = window.get_geometry()
+        size = (place.width, place.height)
+        x, y = Viewport(size, size).to_points(*box.centre)
+        fake_input(self.display, X.MotionNotify, x=place.x + x, y=place.y + place.height - y)
+        self.display.sync()
+
+    def button(self, down):
+        fake_input(self.display, X.ButtonPress if down else X.ButtonRelease, 1)
+        self.display.sync()
+
+    def click(self, box):
+        self.point_at(box)
+        self.button(True)
+        self.button(False)
+
+    def keys(self, *names):
+        for name in names:
+            code = self.display.keysym_to_keycode(XK.string_to_keysym(name))
+            fake_input(self.display, X.KeyPress, code)
+            fake_input(self.display, X.KeyRelease, code)
+        self.display.sync()
+
+    def close_window(self):
+        """As a window manager does when the cross is clicked."""
+        window, atom = self._window(), self.display.intern_atom
+        data = (32, [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0])
+        window.send_event(ClientMessage(window=window, client_type=atom("WM_PROTOCOLS"), data=data))
+        self.display.sync()
+
+    def screenshot(self):
+        return ImageGrab.grab(xdisplay=self._name)
+
+    def wait_until_blue(self, box):
+        """For the screens that are not logged: their usual button is blue."""
+
+        def blue():
+            if self.process.poll() is not None:
+                raise RuntimeError(f"yoked ended: {self.process.stdout.read()}")
+            if window := self._window():
+                place = window.get_geometry()
+                size = (place.width, place.height)
+                left, top, width, height = Viewport(size, size).pixel_box(box)
+                spot = (place.x + left + width // 20, place.y + top + height // 2)
+                return self.screenshot().getpixel(spot) == (0x24, 0x57, 0xA6)
+            return False
+
+        wait_for(blue, "a blue button", every_s=0.1)
+
+    def go_on(self, buttons=1):
+        """Press the usual button of a screen that is not logged."""
+        self.wait_until_blue(layout.page_buttons(buttons)[-1])
+        self.click(layout.page_buttons(buttons)[-1])
+
+    def listen(self, box):
+        self.click(box)
+        return self.wait("heard")
+
+    def take(self, screen, choice=1):
+        """Do what the screen, which is showing, asks for. Returns its `done` event."""
+        content = screen.content
+        if isinstance(content, str):
+            if content == "volume":
+                self.listen(layout.SOUND_CHECK)
+            self.click(layout.page_buttons(2 if content == "consent" else 1)[-1])
+        else:
+            places = layout.task_places(content)
+            self.listen(places.get("play") or places[f"play {choice}"])
+            self.click(places["next" if isinstance(content, Exposure) else f"choose {choice}"])
+        return self.wait("done")
+
+    def _window(self):
+        from Xlib.error import BadWindow
+
+        try:
+            windows = self.display.screen().root.query_tree().children
+            return next((w for w in windows if w.get_attributes().map_state == X.IsViewable), None)
+        except BadWindow:  # it closed while we looked
+            return None
