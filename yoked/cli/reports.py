@@ -1,3 +1,55 @@
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-commands = typer.Typer(no_args_is_help=True)
+from yoked.api import reports as api
+from yoked.cli.arguments import StudyFolder
+
+commands = typer.Typer()
+
+
+@commands.command()
+def report(
+    study: StudyFolder,
+    trials: Annotated[
+        Path | None,
+        typer.Option(help="Analyse this table instead. It needs agent, participant, shots, task, correct."),
+    ] = None,
+    published: Annotated[
+        bool, typer.Option("--published", help="Lay the paper's values over the figures.")
+    ] = False,
+) -> None:
+    """Write the results page, with its figures and tables."""
+    print(api.report(study, trials, published=published))
+
+
+@commands.command()
+def power(
+    study: StudyFolder,
+    target: Annotated[float, typer.Option(help="The power wanted.")] = 0.8,
+    studies: Annotated[int, typer.Option(help="Simulated studies at each size.")] = 400,
+    own_means: Annotated[
+        bool, typer.Option("--own-means", help="Take the means seen so far as true, not the paper's.")
+    ] = False,
+    seed: Annotated[int, typer.Option(help="Seeds the simulation.")] = 0,
+) -> None:
+    """Say how many participants this design needs."""
+    result = api.power(study, target=target, studies=studies, own_means=own_means, seed=seed)
+    print(f"{result}\n{result.figure}")
+
+
+@commands.command()
+def export(
+    study: StudyFolder,
+    out: Annotated[Path, typer.Argument(help="A new or empty folder.")],
+    clock_times: Annotated[bool, typer.Option("--clock-times", help="Add when each session began.")] = False,
+    machine_names: Annotated[
+        bool, typer.Option("--machine-names", help="Add each computer's software and devices.")
+    ] = False,
+    free_text: Annotated[
+        bool, typer.Option("--free-text", help="Add replies to the questions and reasons for exclusions.")
+    ] = False,
+) -> None:
+    """Write a Psych-DS dataset with a codebook, ready to share."""
+    print(api.export(study, out, clock_times=clock_times, machine_names=machine_names, free_text=free_text))

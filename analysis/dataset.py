@@ -1,0 +1,39 @@
+"""All that a report is made from, whether it came from a study or from somebody's table."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import pandas as pd
+
+from analysis.columns import PEOPLE
+from analysis.tables import make_table
+
+DATA = ("trials", "exposures", "effort", "held_out")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Tables as `analysis.tables` declares them, all from one source."""
+
+    source: str  # human, simulated or list
+    trials: pd.DataFrame
+    exposures: pd.DataFrame = field(default_factory=lambda: make_table("exposures"))
+    effort: pd.DataFrame = field(default_factory=lambda: make_table("effort"))
+    held_out: pd.DataFrame = field(default_factory=lambda: make_table("held_out"))
+    participants: pd.DataFrame = field(default_factory=lambda: make_table("participants"))
+    interruptions: pd.DataFrame = field(default_factory=lambda: make_table("interruptions"))
+    runs: pd.DataFrame = field(default_factory=lambda: make_table("runs"))
+    conditions: tuple[str, ...] = ()  # columns that say something about each item
+    notes: tuple[str, ...] = ()  # what a reader must be told before the findings
+
+    @property
+    def learners(self) -> list[str]:
+        return [agent for agent in self.trials["agent"].unique() if agent not in PEOPLE]
+
+    def without(self, participants: set[str]) -> Self:
+        """Leave out these participants' answers, and the runs yoked to them."""
+        tables = {name: getattr(self, name) for name in (*DATA, "runs")}
+        kept = {
+            name: t[~t["participant"].isin(participants)].reset_index(drop=True) for name, t in tables.items()
+        }
+        return replace(self, **kept)

@@ -1,0 +1,1 @@
+"""Publication figures. Each takes tables, never a study."""

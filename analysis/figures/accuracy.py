@@ -1,0 +1,93 @@
+"""Accuracy by shots, and seen against unseen queries: the paper's figures 3 and 6."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from analysis.columns import PEOPLE, QUERIES, TASKS
+from analysis.figures import style
+from humanexp import published
+
+PUBLISHED = (
+    (published.HUMAN, style.Look("Published people (other stimuli)", style.GREY, "o")),
+    (published.MACHINE, style.Look("Published machine (other stimuli)", style.GREY, "s")),
+)
+
+
+def accuracy_by_shots(
+    means: pd.DataFrame,
+    individuals: pd.DataFrame,
+    looks: Mapping[str, style.Look],
+    chance: float | None,
+    overlay: bool,
+) -> Figure:
+    means, individuals = (table[table["query"] == "unseen"] for table in (means, individuals))
+    levels = sorted({*means["shots"], *((1, 2, 3) if overlay else ())})
+    figure = _by_task(
+        means,
+        individuals,
+        looks,
+        "shots",
+        levels,
+        chance,
+        (lambda task, n: (task, n, "unseen")) if overlay else None,
+    )
+    for axes in figure.axes:
+        axes.set_xlabel("Exposures to each item (shots)")
+    return figure
+
+
+def seen_against_unseen(
+    means: pd.DataFrame,
+    individuals: pd.DataFrame,
+    looks: Mapping[str, style.Look],
+    chance: float | None,
+    overlay: bool,
+) -> Figure:
+    shots = means.loc[means["query"] == "seen", "shots"].min()
+    means, individuals = (table[table["shots"] == shots] for table in (means, individuals))
+    figure = _by_task(
+        means,
+        individuals,
+        looks,
+        "query",
+        QUERIES,
+        chance,
+        (lambda task, q: (task, 1, q)) if overlay else None,
+    )
+    for axes in figure.axes:
+        axes.set_xlabel(f"Query, in {shots}-shot blocks")
+    return figure
+
+
+def _by_task(
+    means: pd.DataFrame,
+    individuals: pd.DataFrame,
+    looks: Mapping[str, style.Look],
+    column: str,
+    levels: Sequence,
+    chance: float | None,
+    published_cell: Callable[..., published.Cell] | None,
+) -> Figure:
+    tasks = [task for task in TASKS if (means["task"] == task).any()]
+    figure, panels = style.panels(len(tasks), height=3.3)
+    place = {level: n for n, level in enumerate(levels)}
+    for axes, task in zip(panels, tasks, strict=True):
+        for (agent, look), offset in zip(looks.items(), style.dodge(len(looks)), strict=True):
+            rows, each = (t[(t["agent"] == agent) & (t["task"] == task)] for t in (means, individuals))
+            x, each_x = (t[column].map(place).to_numpy(dtype=float) + offset for t in (rows, each))
+            style.draw_individuals(
+                axes, each_x, 100 * each["accuracy"], look.colour, 0.05 if agent in PEOPLE else 0.03
+            )
+            style.draw_means(axes, x, rows, look, value="accuracy", scale=100)
+        for values, look in PUBLISHED if published_cell else ():
+            y = [100 * values.get(published_cell(task, level), np.nan) for level in levels]  # type: ignore[misc]
+            axes.plot(y, color=look.colour, marker=look.marker, mfc="white", linestyle=":", zorder=2)
+        axes.set_xticks(range(len(levels)), [str(level).capitalize() for level in levels])
+        axes.set(title=style.TASK_NAMES[task], xlim=(-0.45, len(levels) - 0.55))
+    style.accuracy_axes(panels, chance)
+    overlaid = [look.key(hollow=True) for _, look in PUBLISHED] if published_cell else []
+    style.legend(figure, [look.key() for look in looks.values()] + overlaid)
+    return figure

@@ -1,0 +1,156 @@
+"""What all figures share: colour-blind safe colours, markers that survive print, and the stamp."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib import font_manager
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from analysis.columns import PEOPLE
+from analysis.wording import agent_name, opening
+
+WIDTH = 7.0  # inches: two journal columns
+GREY = "#8c8c8c"
+TASK_NAMES = {"IR": "Image retrieval (IR)", "AR": "Audio retrieval (AR)"}
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe and Ito
+MARKERS = "s^DvPX*"
+STAMPS = {
+    "simulated": "SIMULATED PARTICIPANTS, NOT PEOPLE",
+    "list": "LEARNERS ON THE LISTS ALONE, NO PEOPLE",
+    "power": "SIMULATED STUDIES, NOT PEOPLE",
+}
+
+# For ids and conditions in scripts that matplotlib's own font lacks.
+_FALLBACKS = ("Noto Sans Devanagari", "Noto Sans CJK JP", "Nirmala UI", "Microsoft YaHei", "Arial Unicode MS")
+
+
+@dataclass(frozen=True)
+class Look:
+    label: str
+    colour: str
+    marker: str
+
+    def key(self, *, hollow: bool = False) -> Line2D:
+        face, dashes = ("white", ":") if hollow else (self.colour, "-")
+        return Line2D(
+            [], [], color=self.colour, marker=self.marker, mfc=face, linestyle=dashes, label=self.label
+        )
+
+
+def looks(agents: Sequence[str]) -> dict[str, Look]:
+    """An agent looks the same in every figure."""
+    learners = [agent for agent in agents if agent not in PEOPLE]
+    people = {agent: Look(opening(agent_name(agent)), "#000000", "o") for agent in agents if agent in PEOPLE}
+    return people | {
+        name: Look(name, COLOURS[n % len(COLOURS)], MARKERS[n % len(MARKERS)])
+        for n, name in enumerate(learners)
+    }
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    installed = set(font_manager.get_font_names())
+    settings: dict = {
+        "font.family": ["DejaVu Sans", *(name for name in _FALLBACKS if name in installed)],
+        "font.size": 8,
+        "axes.titlesize": 9,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        "lines.linewidth": 1.2,
+        "lines.markersize": 4.5,
+        "pdf.fonttype": 42,  # journals refuse Type 3
+        "text.parse_math": False,  # a $ in an id is text
+    }
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def panels(
+    columns: int, rows: int = 1, *, height: float = 2.9, width: float = WIDTH, sharey: bool = True
+) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, sharey=sharey, squeeze=False).ravel())
+
+
+def legend(figure: Figure, keys: Sequence[Artist]) -> None:
+    labels = [short(str(key.get_label()), 36) for key in keys]
+    per_row = int(figure.get_figwidth() * 17 / (max(map(len, labels), default=0) + 6))
+    figure.legend(keys, labels, loc="outside lower center", ncols=max(1, min(per_row, len(keys))))
+
+
+def short(text: str, most: int = 24) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def dodge(count: int, width: float = 0.5) -> np.ndarray:
+    """Offsets that set `count` series side by side."""
+    return (np.arange(count) - (count - 1) / 2) * min(0.14, width / max(count, 1))
+
+
+def draw_means(
+    axes: Axes,
+    x: np.ndarray,
+    rows: pd.DataFrame,
+    look: Look,
+    *,
+    value: str,
+    scale: float = 1,
+    joined: bool = True,
+) -> None:
+    axes.vlines(x, scale * rows["ci_low"], scale * rows["ci_high"], color=look.colour, linewidth=1, zorder=3)
+    axes.plot(
+        x,
+        scale * rows[value],
+        color=look.colour,
+        marker=look.marker,
+        linestyle="-" if joined else "",
+        zorder=4,
+    )
+
+
+def draw_individuals(
+    axes: Axes, x: np.ndarray, y: pd.Series | np.ndarray, colour: str, spread: float = 0.05
+) -> None:
+    jitter = np.random.default_rng(0).uniform(-spread, spread, len(x))
+    alpha = 0.25 if len(x) < 200 else 0.1
+    axes.plot(
+        x + jitter, y, linestyle="", marker="o", markersize=2.5, markeredgewidth=0, color=colour, alpha=alpha
+    )
+
+
+def accuracy_axes(panels: Sequence[Axes], chance: float | None, lowest: float | None = None) -> None:
+    """Scale panels that share an axis from just under their lowest point to 100%."""
+    lowest = min(axes.dataLim.y0 for axes in panels) if lowest is None else lowest
+    for axes in panels:
+        axes.set_ylim(min(lowest - 4, 78), 103)
+        if chance is not None:
+            axes.axhline(100 * chance, color=GREY, linewidth=0.7, linestyle="--", zorder=1)
+        if (place := axes.get_subplotspec()) and place.is_first_col():
+            axes.set_ylabel("Accuracy (%)")
+
+
+def ramp(count: int) -> list[str]:
+    """Colours for ordered levels, from light to dark."""
+    return [to_hex(colour) for colour in matplotlib.colormaps["viridis"](np.linspace(0.8, 0.05, count))]
+
+
+def save(figure: Figure, stem: Path, source: str) -> None:
+    """Write PNG and PDF. A figure that is not of people says so on its face."""
+    if stamp := STAMPS.get(source):
+        figure.suptitle(stamp, color="#B34700", fontsize=8, fontweight="bold")
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(stem.with_suffix(".png"), dpi=300)
+    figure.set_layout_engine("none")  # it is laid out already
+    figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})

@@ -1,0 +1,1 @@
+"""How many participants a design needs, found by simulating it."""

@@ -1,0 +1,1 @@
+"""The report's page: findings in sentences, figures, tables and methods."""

@@ -1,0 +1,112 @@
+"""What a reader must know before trusting the numbers."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.columns import PEOPLE
+from analysis.results import Results
+from analysis.stats.estimate import ALPHA
+from analysis.stats.quality import BY_RULE, PAPER_OPTIONS
+from analysis.tables import filled
+from analysis.wording import count, listed
+from humanexp.settings.analysis import AnalysisSettings
+
+_MOST_NAMED = 12
+
+_NEEDS = {
+    "Seen against unseen queries": ("query",),
+    "The test on first queries": ("query", "times_asked"),
+    "Item variance in the tests and models, error consistency and item difficulty": ("item",),
+    "Whether they pick the same wrong option": ("item", "response"),
+    "Balance of the lists, and what a learner's runs on one list share": ("list",),
+    "Block position in the models": ("block",),
+    "Task order in the models": ("task_order",),
+    f"The level of chance (taken as 1 in {PAPER_OPTIONS})": ("options",),
+    "Answer times": ("rt_s",),
+}
+
+
+def missing_runs(runs: pd.DataFrame) -> Iterator[str]:
+    """Names the runs that are left out."""
+    for learner, rows in runs.groupby("learner", sort=False):
+        parts = []
+        for state in ("stale", "missing"):
+            who = rows.loc[rows[state] > 0, "participant"]
+            if len(who):
+                whose = "everyone" if len(who) == len(rows) > _MOST_NAMED else listed(who, _MOST_NAMED)
+                parts.append(f"{count(rows[state].sum(), f'{state} run')} ({whose})")
+        if parts and not rows["current"].any() and not rows["stale"].any():
+            yield f"{learner} is not reported: its runs are all missing."
+        elif parts:
+            rest = "is reported without" if rows["current"].any() else "is not reported: it has"
+            yield f"{learner} {rest} {' and '.join(parts)}."
+
+
+def about_learners(results: Results) -> Iterator[str]:
+    trials, primary = filled(results.dataset.trials), results.settings.primary_learner
+    if results.learners and primary not in results.learners:
+        yield (
+            f"The conclusions about the machine concern {primary}, which has no answers here. "
+            "To change that, set primary_learner in study.toml."
+        )
+    if results.learners and "item" not in trials and "list" not in trials:
+        yield (
+            "With neither an item nor a list column, a learner's runs are taken as independent. If they "
+            "repeat the same trials, its intervals are too narrow and its tests too bold."
+        )
+
+
+def lacking(trials: pd.DataFrame) -> list[tuple[str, str]]:
+    """The sections that a table from elsewhere lacks columns for."""
+    present = set(filled(trials)) - (set() if (trials["query"] == "seen").any() else {"query"})
+    sections = [
+        (section, [name for name in needs if name not in present]) for section, needs in _NEEDS.items()
+    ]
+    return [(section, ", ".join(names)) for section, names in sections if names] + [
+        (
+            "Listens, dwell time and learners' effort",
+            "the learning screens, which a table of trials does not hold",
+        )
+    ]
+
+
+def quality(results: Results) -> Iterator[str]:
+    dataset = results.dataset
+    sessions = dataset.participants
+    if sessions.empty:
+        return
+    states = sessions["status"].value_counts()
+    yield (
+        f"Of {count(len(sessions), 'session')}, "
+        + listed(f"{n} {state}" for state, n in states.items())
+        + "."
+    )
+    if BY_RULE in states:
+        yield "A rule does not free a participant's place on their list; `yoked exclude` does."
+    analysed = sessions[sessions["status"] == "analysed"]
+    if analysed.empty:
+        return
+    guessing = analysed.loc[analysed["p_chance"] >= ALPHA, "participant"]
+    if len(guessing):
+        yield f"Analysed, but not above chance on unseen queries (binomial p ≥ .05): {listed(guessing, 30)}."
+    else:
+        yield "Everyone analysed was above chance on unseen queries (binomial p < .05)."
+    trials = dataset.trials[dataset.trials["agent"].isin(PEOPLE)]
+    if trials["response"].notna().any() and (unanswered := trials["response"].isna().sum()):
+        yield f"{count(unanswered, 'trial')} had no response, as when time runs out."
+
+
+def exclusion_rules(settings: AnalysisSettings) -> str:
+    rules = {
+        "were not above chance": settings.exclude_at_chance,
+        f"scored under {settings.min_accuracy:g}% on unseen queries": settings.min_accuracy,
+        f"had a median answer time under {settings.min_median_rt_s:g} s": settings.min_median_rt_s,
+        f"were interrupted for over {settings.max_gap_s:g} s within a block": settings.max_gap_s,
+    }
+    active = [rule for rule, setting in rules.items() if setting]
+    return (
+        f"Participants were excluded if they {', or '.join(active)}."
+        if active
+        else "No exclusion rule was set."
+    )

@@ -1,0 +1,1 @@
+"""Where tables come from: a study folder, or a table collected elsewhere."""

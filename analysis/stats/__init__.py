@@ -1,0 +1,1 @@
+"""Statistics. Everything here takes tables, never a study."""

@@ -1,0 +1,39 @@
+"""Which items are hard, and whether the same ones are hard for people and for learners."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from analysis.columns import PEOPLE
+from analysis.stats.estimate import ALPHA
+
+DIFFICULTY = "item difficulty"
+
+
+def item_accuracy(trials: pd.DataFrame) -> pd.DataFrame:
+    """Accuracy on unseen queries by agent and item."""
+    unseen = trials[trials["query"] == "unseen"].groupby(["agent", "item"], observed=True, as_index=False)
+    return unseen.agg(accuracy=("correct", "mean"), n=("participant", "nunique"))
+
+
+def difficulty_correlations(trials: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """Spearman's ρ over items between people and each learner, with Bonett and Wright's interval."""
+    unseen = trials[trials["query"] == "unseen"]
+    # While the lists are unevenly filled, an item that has had fewer shots would look hard to everyone.
+    ease = unseen["correct"] - unseen.groupby(["agent", "task", "shots"], observed=True)["correct"].transform(
+        "mean"
+    )
+    by_item = ease.groupby([unseen["item"], unseen["agent"]], observed=True).mean().round(9).unstack()
+    for people in by_item.columns.intersection(PEOPLE):
+        for learner in by_item.columns.drop(people):
+            both = by_item[[people, learner]].dropna()
+            row = {"agent": learner, "measure": DIFFICULTY}
+            if len(both) > 3 and both.nunique().min() > 1:
+                row["estimate"] = rho = both.rank().corr().iloc[0, 1]
+                if abs(rho) < 1 - 1e-9:
+                    half = special.ndtri(1 - ALPHA / 2) * np.sqrt((1 + rho**2 / 2) / (len(both) - 3))
+                    row["ci_low"], row["ci_high"] = np.tanh(np.arctanh(rho) + np.array([-half, half]))
+            yield row

@@ -1,0 +1,28 @@
+import pandas as pd
+import pytest
+
+from analysis.figures import style
+from humanexp.design.lists import build_lists
+from humanexp.settings.design import Design
+from tests.factories import make_stimuli
+
+
+@pytest.fixture(scope="session")
+def lists():
+    return build_lists(Design(), make_stimuli()).lists
+
+
+@pytest.fixture
+def reference(shared_data):
+    return lambda name: pd.read_csv(shared_data / "reference" / f"{name}.csv")
+
+
+@pytest.fixture
+def quick_figures(monkeypatch):
+    """Figures are still built, but only an empty file is saved: rendering is most of a small report's time."""
+
+    def save(figure, stem, source):
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        stem.with_suffix(".png").touch()
+
+    monkeypatch.setattr(style, "save", save)

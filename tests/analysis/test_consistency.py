@@ -1,0 +1,67 @@
+import math
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis import error_consistency
+from analysis.stats.consistency import KAPPA, SAME_WRONG, consistency
+from yoked_core.errors import YokedError
+
+PUBLISHED = {"human": 0.33105, "resnet50": 0.06800, "alexnet": 0.08045, "cornet-s": 0.06646}
+
+
+def sheets(**answers):
+    """Answers under AGENT_PARTICIPANT_SEED, each a string with . for right and a letter for a wrong option."""
+    return pd.DataFrame(
+        dict(zip(("agent", "participant", "seed"), who.split("_"), strict=True))
+        | {"item": item, "response": response, "correct": int(response == ".")}
+        for who, responses in answers.items()
+        for item, response in enumerate(responses)
+    )
+
+
+def measured(trials, measure):
+    return {row["agent"]: row for row in consistency(trials) if row["measure"] == measure}
+
+
+def test_kappa_is_the_published_one(reference):
+    trials = reference("cue-conflict-trials")
+    wide = trials.pivot(index="item", columns="observer", values="correct")
+    people = [name for name in wide if name not in PUBLISHED]
+    among = np.mean([error_consistency(wide[a], wide[b]) for a, b in combinations(people, 2)])
+    assert among == pytest.approx(PUBLISHED["human"], abs=1e-5)
+
+    trials["agent"] = trials["observer"].where(trials["observer"].isin(PUBLISHED), "human")
+    rows = measured(trials.rename(columns={"observer": "participant"}), KAPPA)
+    assert {agent: row["estimate"] for agent, row in rows.items()} == pytest.approx(PUBLISHED, abs=1e-5)
+    assert all(row["ci_low"] < row["estimate"] < row["ci_high"] for row in rows.values())
+
+
+def test_kappa_at_its_ends():
+    assert error_consistency([1, 0, 1], [True, False, True]) == 1
+    assert error_consistency([1, 0], [0, 1]) == -1
+    assert error_consistency([1, 1], [0, 1]) == 0
+    assert math.isnan(error_consistency([1, 1], [1, 1])) and math.isnan(error_consistency([], []))
+    for other in ([1], [1, 0.5], [1, np.nan]):
+        with pytest.raises(YokedError):
+            error_consistency([1, 0], other)
+
+
+def test_a_learners_kappa_is_per_seed_against_its_own_person():
+    trials = sheets(
+        human_a_0="xx....", human_b_0="x.y...", net_a_1="xz....", net_a_2="..xx..", net_b_1="x.y..."
+    )
+    kappa = measured(trials, KAPPA)
+    assert kappa["net"]["estimate"] == pytest.approx(((1 - 0.5) / 2 + 1) / 2)
+    assert kappa["human"]["estimate"] == pytest.approx(0.25)
+    same = measured(trials, SAME_WRONG)
+    assert same["net"]["estimate"] == pytest.approx((0.5 + 2) / (1 + 2))
+
+
+def test_a_perfect_learner_and_people_on_different_lists_have_no_kappa():
+    trials = sheets(human_a_0="x...", human_b_0="x...", net_a_1="....", net_b_1="....")
+    kappa = measured(trials.assign(list=trials["participant"]), KAPPA)
+    assert math.isnan(kappa["net"]["estimate"]) and kappa["net"]["undefined"] == 2
+    assert math.isnan(kappa["human"]["estimate"]) and kappa["human"]["pairs"] == 0

@@ -1,0 +1,261 @@
+import json
+import re
+from html import unescape
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from analysis.columns import COLUMNS
+from analysis.results import analyse
+from analysis.sources.study import read_study
+from analysis.tables import TABLES
+from humanexp import removal
+from humanexp.enrolment import enrol
+from humanexp.schedule import Item
+from humanexp.simulation.sessions import take_headless, unfinished_simulations
+from humanexp.subjects import analysed_subjects
+from tests.analysis.runs import add_learner
+from tests.factories import add_person, edit_settings, make_study
+from yoked.api.reports import export, report
+from yoked.cli.reports import commands
+from yoked_core.errors import YokedError
+
+SMALL = {"shots": [1, 2, 3], "block_size": 4}
+
+
+def simulate(study, participants):
+    for session in unfinished_simulations(study, participants):
+        take_headless(study, session)
+
+
+def words(page):
+    text = re.sub(r"<style>.*</style>|<[^>]+>", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    return " ".join(unescape(text).split())
+
+
+def table(study, name):
+    return pd.read_csv(study.path / "report" / "tables" / f"{name}.csv", dtype={"participant": str})
+
+
+def rewrite_events(session, change):
+    path = session.path / "events.jsonl"
+    events = change([json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()])
+    path.write_text("".join(json.dumps(event) + "\n" for event in events), encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    """Simulated participants, three learners and awkward conditions, through the command line."""
+    pairs = [
+        Item(
+            object=f"object{n}",
+            word=f"word{n}",
+            conditions={"shape": ["<b>$x^$", "=1+1"][n % 2], "task": f"t{n}"},
+        )
+        for n in range(12)
+    ]
+    study = make_study(tmp_path_factory.mktemp("whole") / "s", files=True, pairs=pairs, **SMALL)
+    simulate(study, 12)
+    add_learner(study, "triplet", seeds=2, errors=0.5)
+    add_learner(study, "wide", errors=0.7)
+    add_learner(study, "episodic", errors=0)
+    run = CliRunner().invoke(commands, ["report", str(study.path), "--published"], catch_exceptions=False)
+    return study, Path(run.stdout.strip())
+
+
+def test_the_page_is_whole_offline_and_marked_simulated(whole):
+    study, page = whole
+    text, html = words(page), page.read_text(encoding="utf-8")
+    assert len(re.findall(r'class="verdict">(supported|contradicted|inconclusive)<', html)) == 4
+    assert "Simulated participants, not people" in text and "stum is not reported" in text
+    assert "episodic in every cell" in text and "other stimuli" in text
+    assert not re.search(r"\b(nan|inf|None|NA)\b", text)
+    assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', html))
+    assert "data:audio/flac" in html and "data:image/jpeg" in html
+    names = "accuracy participants generalisation parity listens dwell consistency items conditions"
+    expected = {f"{name}.{kind}" for name in names.split() for kind in ("png", "pdf")}
+    assert {path.name for path in (study.path / "report/figures").iterdir()} == expected
+    for path in (study.path / "report/tables").glob("*.csv"):
+        assert path.stem == "codebook" or set(table(study, path.stem)["source"]) == {"simulated"}
+
+
+def test_conditions_are_carried_broken_out_and_stay_text(whole):
+    study, page = whole
+    trials, conditions = table(study, "trials"), table(study, "conditions")
+    assert set(trials["shape"]) == set(table(study, "exposures")["shape"]) == {"<b>$x^$", "'=1+1"}
+    assert set(trials["task"]) == {"IR", "AR"} and trials["pair_task"].nunique() == 12
+    rows = trials.query("agent == 'wide' and query == 'unseen' and shape == '<b>$x^$'")
+    row = conditions.query("agent == 'wide' and level == '<b>$x^$' and shots.isna()")
+    assert row["accuracy"].item() == pytest.approx(rows["correct"].mean())
+    assert "<b>$x" not in page.read_text(encoding="utf-8") and "=1+1 minus <b>$x^$" in words(page)
+
+
+def test_trials_say_what_the_schedule_and_the_log_say(whole):
+    study, _ = whole
+    trials, subject = table(study, "trials"), analysed_subjects(study)[0]
+    block = next(block for block in subject.schedule.blocks if block.shots == 1)
+    rows = trials.query("participant == @subject.participant and block == @block.number")
+    own, learner = rows[rows["agent"] == "simulated"], rows[rows["agent"] == "triplet"]
+    screens = [step.item for step in (*block.exposures, *block.trials)]
+    assert list(own["lag"]) == [n - screens.index(screens[n]) for n in range(4, len(screens))]
+    assert list(own["times_asked"]) == [screens[4:n].count(screens[n]) for n in range(4, len(screens))]
+    assert list(own["options"]) == [";".join(trial.options) for trial in block.trials]
+    assert list(own["correct"]) == [
+        int(r == t.answer) for r, t in zip(own["response"], block.trials, strict=True)
+    ]
+    logged = subject.read_record().screens[f"{block.number}/trial/1"]
+    assert (own["rt_s"].iloc[0], own["listens"].iloc[0]) == (logged.rt_s, len(logged.listens))
+    assert set(learner["seed"]) == {1, 2} and learner[["rt_s", "listens"]].isna().all(axis=None)
+    assert len(table(study, "exposures")) == 12 * 24 and set(trials["block"]) == {1, 2, 3}
+
+
+def test_means_count_participants_and_not_seeds(whole):
+    study, _ = whole
+    accuracy, cell = table(study, "accuracy"), ["agent", "task", "shots", "query"]
+    plain = table(study, "trials").groupby(cell)["correct"].mean()
+    assert list(accuracy.set_index(cell)["accuracy"].sort_index()) == pytest.approx(list(plain))
+    assert set(accuracy["n"]) == {12}
+    assert accuracy.query("agent == 'episodic'")["ci_low"].between(0.7, 0.99).all()
+    held_out = table(study, "held_out").groupby(cell[:3])["accuracy"].mean()
+    assert list(
+        table(study, "held_out_accuracy").set_index(cell[:3])["accuracy"].sort_index()
+    ) == pytest.approx(list(held_out))
+    steps = table(study, "by_exposure").query("agent == 'triplet' and measure == 'steps'")
+    assert list(steps["estimate"]) == pytest.approx([12, 6, 4])
+
+
+def test_the_tables_read_back_give_the_same_tests(whole, tmp_path, quick_figures):
+    study, _ = whole
+    assert "Simulated participants, not people" in words(
+        report(tmp_path, study.path / "report/tables/trials.csv")
+    )
+    again, first = pd.read_csv(tmp_path / "report/tables/tests.csv"), table(study, "tests")
+    columns = ["estimate", "se", "p"]
+    pd.testing.assert_frame_equal(
+        again.query("unit == 'proportion'")[columns], first.query("unit == 'proportion'")[columns]
+    )
+
+
+def test_who_is_left_out_and_why(tmp_path, quick_figures):
+    study = make_study(tmp_path / "s", **SMALL)
+    simulate(study, 2)
+    add_learner(study, "triplet")
+    sessions = {name: add_person(study, name) for name in ("007", "7", "guesser", "phoned", "rude", "gone")}
+    enrol(study, "halfway")
+
+    def guess(events):
+        return [
+            e | {"response": "wrong"} if e["event"] == "done" and "trial" in e["screen"] else e
+            for e in events
+        ]
+
+    def interrupt(events):
+        at = next(n for n, event in enumerate(events) if event.get("screen") == "2/trial/3")
+        return [*events[: at + 1], *(event | {"at": event["at"] + 900} for event in events[at:])]
+
+    rewrite_events(sessions["guesser"], guess)
+    rewrite_events(sessions["phoned"], interrupt)
+    removal.exclude(sessions["rude"], "=HYPERLINK() <script>")
+    removal.withdraw(study, sessions["gone"].uid)
+    add_learner(study, "triplet")
+    rewrite_events(sessions["7"], lambda events: [events[0], *events])  # its run is now stale
+
+    text = words(report(study.path))
+    trials = table(study, "trials")
+    assert set(trials["participant"]) == {"007", "7", "guesser", "phoned"} and set(trials["source"]) == {
+        "human"
+    }
+    assert set(trials.query("agent == 'triplet'")["participant"]) == {"007", "guesser", "phoned"}
+    assert table(study, "tests").query("test == 'on_par'")["n"].item() == 3
+    assert "triplet is reported without 1 stale run (7)" in text and "2 simulated sessions" in text
+    assert re.search(r"not above chance[^:]*: guesser", text) and "1 participant withdrew" in text
+    assert "=HYPERLINK() <script>" in text and "halfway" in text and "gone" not in text
+    assert "not equally filled" in text and "settings changed" not in text
+    assert table(study, "interruptions")["gap_s"].item() == pytest.approx(900)
+
+    study = edit_settings(study, "exclude_at_chance = false", "exclude_at_chance = true")
+    study = edit_settings(study, "max_gap_s = 0", "max_gap_s = 60")
+    text = words(report(study.path))
+    assert set(table(study, "trials")["participant"]) == {"007", "7"}
+    assert "exclude_at_chance was false and is now true" in text and "interrupted for 900 s" in text
+
+
+@pytest.mark.parametrize(
+    ("design", "people", "learner", "says"),
+    [
+        (SMALL, 1, True, "at least two participants"),
+        (SMALL, 0, True, "No participant's data"),
+        (SMALL | {"max_listens": 1, "max_answer_s": 4}, 3, False, "no variation to test"),
+        ({"shots": [3], "block_size": 4, "tasks": ["IR"]}, 2, True, "needs seen and unseen queries"),
+    ],
+)
+def test_thin_studies_get_honest_statements(tmp_path, quick_figures, design, people, learner, says):
+    study = make_study(tmp_path / "s", **design)
+    for number in range(people):
+        add_person(study, f"p{number}")
+    if learner:
+        add_learner(study, "triplet")
+    text = words(report(study.path))
+    assert says in text and not re.search(r"\b(nan|inf|None|NA)\b", text)
+    assert table(study, "conclusions")["verdict"].iloc[-1] == "inconclusive"
+
+
+def test_nothing_to_report_is_said(tmp_path, quick_figures):
+    study = make_study(tmp_path / "s", **SMALL)
+    for command in (report, lambda path: export(path, tmp_path / "out")):
+        with pytest.raises(YokedError, match="yoked machine"):
+            command(study.path)
+    add_person(study, "a")
+    study = edit_settings(study, "min_median_rt_s = 0", "min_median_rt_s = 999")
+    assert "excluded by rule" in words(report(study.path))
+
+
+def test_changed_learner_settings_make_its_runs_stale(tmp_path):
+    study = make_study(tmp_path / "s", **SMALL)
+    add_person(study, "a")
+    add_learner(study, "triplet")
+    study = edit_settings(study, "elimination = false", "elimination = true")
+    results = analyse(read_study(study), study.settings.analysis)
+    assert results.learners == [] and results.dataset.runs["stale"].sum() == 1
+
+
+def test_export_is_psych_ds_and_private_unless_asked(tmp_path):
+    study = make_study(tmp_path / "José's study_1", **SMALL)
+    session = add_person(study, "007")
+    add_learner(study, "triplet")
+    removal.exclude(add_person(study, "b"), "SECRET illness")
+    secrets = {
+        "opened": {"environment": {"sound": {"name": "SECRET laptop"}}},
+        "0/questions": {"response": {"age": "SECRET"}},
+    }
+    rewrite_events(session, lambda events: [e | secrets.get(e.get("screen", e["event"]), {}) for e in events])
+
+    def contents(out):
+        return "".join(path.read_text(encoding="utf-8") for path in out.rglob("*.*"))
+
+    plain = export(study.path, tmp_path / "plain")
+    full = export(study.path, tmp_path / "full", clock_times=True, machine_names=True, free_text=True)
+    clock = r"\d{4}-\d\d-\d\dT|,\d{10}[.,]"
+    assert "SECRET" not in contents(plain) and not re.search(clock, contents(plain))
+    assert contents(full).count("SECRET") == 3 and re.search(clock, contents(full))
+    for out in (plain, full):
+        files = list((out / "data").iterdir())
+        assert all(re.fullmatch(r"([a-z]+-[A-Za-z0-9]+_)+data\.csv", path.name) for path in files)
+        description = json.loads((out / "dataset_description.json").read_text(encoding="utf-8"))
+        assert description["@type"] == "Dataset" and {"@context", "name", "description"} < set(description)
+        columns = sorted({column for path in files for column in pd.read_csv(path)})
+        assert sorted(variable["name"] for variable in description["variableMeasured"]) == columns
+        assert sorted(pd.read_csv(out / "codebook.csv")["column"]) == columns
+    with pytest.raises(YokedError, match="never overwrites"):
+        export(study.path, plain)
+
+
+def test_every_column_is_declared_used_and_documented():
+    assert {column for table in TABLES.values() for column in table.columns()} == set(COLUMNS)
+    docs = (Path(__file__).parents[2] / "docs" / "tables.md").read_text(encoding="utf-8")
+    for c in COLUMNS.values():
+        assert f"| `{c.name}` | {c.type} | {c.unit} | {c.meaning} |" in docs
+    for name, declared in TABLES.items():
+        assert f"| `{name}` | {declared.row} | {', '.join(declared.columns())}" in docs

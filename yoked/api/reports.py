@@ -1,0 +1,129 @@
+"""From a study's data to its report, its power and a dataset to share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from yoked_core.errors import YokedError
+from yoked_core.progress import say
+
+if TYPE_CHECKING:
+    from analysis.dataset import Dataset
+    from analysis.power.curve import Power
+    from humanexp.study import Study
+
+MAX_STUDIES = 10_000
+
+
+def report(study: str | Path, trials: str | Path | None = None, *, published: bool = False) -> Path:
+    """Write STUDY/report/ and return the path of its page.
+
+    With `trials`, that table is analysed in place of the study's sessions, and `study` may be any folder.
+    `published` lays the paper's values over the figures.
+    """
+    from dataclasses import replace
+
+    from analysis.report.caveats import missing_runs
+    from analysis.report.page import write_report
+    from analysis.results import analyse
+    from analysis.sources.foreign import read_trials
+    from analysis.sources.study import read_study
+    from humanexp.settings.file import Settings, read_settings
+    from humanexp.study import SETTINGS, Study
+
+    folder = Path(study)
+    if trials is None:
+        opened = Study(folder)
+        name, dataset, settings = folder.resolve().name, read_study(opened), opened.settings.analysis
+        if dataset.trials.empty:
+            raise _nothing_yet(opened, dataset)
+    else:
+        opened, name, dataset = None, Path(trials).name, read_trials(Path(trials))
+        settings = (
+            read_settings(folder / SETTINGS) if (folder / SETTINGS).is_file() else Settings()
+        ).analysis
+        if len(learners := dataset.learners) == 1 and learners != [settings.primary_learner]:
+            settings = settings.model_copy(update={"primary_learner": learners[0]})
+            note = f"The conclusions about the machine concern {learners[0]}, the table's only learner."
+            dataset = replace(dataset, notes=(*dataset.notes, note))
+    results = analyse(dataset, settings)
+    for note in (*dataset.notes, *missing_runs(results.dataset.runs)):
+        say(note)
+    return write_report(folder / "report", results, name, opened, published=published)
+
+
+def power(
+    study: str | Path, *, target: float = 0.8, studies: int = 400, own_means: bool = False, seed: int = 0
+) -> "Power":
+    """Simulate the study's design and tests, write STUDY/power/, and say how many participants are needed.
+
+    Variances come from the people who have finished so far, or else from the paper. The true means are the
+    paper's, or with `own_means` those seen so far in this study. `studies` are simulated at each size.
+    """
+    if not 0 < target < 1:
+        raise YokedError(f"--target is {target:g}. Give a proportion between 0 and 1, such as 0.8.")
+    if not 20 <= studies <= MAX_STUDIES:
+        raise YokedError(f"--studies is {studies}. Choose a number from 20 to {MAX_STUDIES}.")
+    if seed < 0:
+        raise YokedError(f"--seed is {seed}. Choose 0 or more.")
+
+    from analysis.power.assumptions import assume
+    from analysis.power.curve import Power, estimate_power, participants_needed, write_power
+    from humanexp.study import Study
+    from yoked_core.atomic import new_folder
+
+    opened = Study(study)
+    settings, lists, folder = opened.settings.analysis, opened.lists.lists, opened.path / "power"
+    assumed = assume(_screened(opened), settings.primary_learner, own_means=own_means)
+    table = estimate_power(
+        lists, assumed.world, settings.margin / 100, studies=studies, target=target, seed=seed
+    )
+    sentences = (*assumed.sentences, f"Margin: {settings.margin:g} points. {studies} studies at each size.")
+    result = Power(
+        table, participants_needed(table, target, len(lists)), target, sentences, folder / "power.png"
+    )
+    with new_folder(folder, replace=True) as draft:
+        write_power(draft, result)
+    return result
+
+
+def export(
+    study: str | Path,
+    out: str | Path,
+    *,
+    clock_times: bool = False,
+    machine_names: bool = False,
+    free_text: bool = False,
+) -> Path:
+    """Write the analysed data to `out` as a Psych-DS dataset with a codebook.
+
+    When sessions began, the computers and devices that they ran on, and anything typed (replies to the
+    questions, reasons for exclusions) are left out unless asked for.
+    """
+    from analysis.export import export_dataset
+    from analysis.report.caveats import missing_runs
+    from humanexp.study import Study
+
+    opened = Study(study)
+    dataset = _screened(opened)
+    written = export_dataset(
+        opened, dataset, Path(out), clock_times=clock_times, machine_names=machine_names, free_text=free_text
+    )
+    for note in missing_runs(dataset.runs):
+        say(note)
+    return written
+
+
+def _screened(study: "Study") -> "Dataset":
+    from analysis.sources.study import read_study
+    from analysis.stats.quality import screen
+
+    return screen(read_study(study), study.settings.analysis)
+
+
+def _nothing_yet(study: "Study", dataset: "Dataset") -> YokedError:
+    stale = " and its machine runs are stale" if dataset.runs["stale"].any() else ""
+    first = "`yoked run`" if study.has_people else "`yoked run`, `yoked simulate`"
+    return YokedError(
+        f"{study.path} has no finished session that is not excluded{stale}. "
+        f"Use {first} or `yoked machine` first."
+    )
