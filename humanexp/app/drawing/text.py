@@ -21,7 +21,6 @@ _FAMILIES = {"win32": ["Segoe UI"], "darwin": ["Helvetica Neue"]}.get(sys.platfo
 _FONT_FILES = (".ttf", ".otf", ".ttc")
 _ALIGN = {
     "centre": Qt.AlignmentFlag.AlignHCenter,
-    "start": Qt.AlignmentFlag.AlignLeading,
     "left": Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute,
     "right": Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute,
 }
@@ -82,9 +81,11 @@ class Typesetter:
         font.setPixelSize(size)
         font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # lines break alike at any scale
-        option = QTextOption(_ALIGN[align])
+        direction = _direction(paragraph)
+        start = "right" if direction == Qt.LayoutDirection.RightToLeft else "left"
+        option = QTextOption(_ALIGN[start if align == "start" else align])
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        option.setTextDirection(_direction(paragraph))
+        option.setTextDirection(direction)
         option.setUseDesignMetrics(True)
         layout = QTextLayout(paragraph, font)
         layout.setTextOption(option)

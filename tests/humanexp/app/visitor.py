@@ -4,13 +4,16 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
-from PIL import ImageGrab
+from PIL import ImageColor, ImageGrab
 from Xlib import XK, X
 from Xlib.display import Display
+from Xlib.error import BadDrawable, BadWindow
 from Xlib.ext.xtest import fake_input
 from Xlib.protocol.event import ClientMessage
 
+from humanexp.app.drawing.paint import ACCENT
 from humanexp.app.drawing.viewport import Viewport
 from humanexp.app.scenes import layout
 from humanexp.events import parse_event
@@ -32,7 +35,7 @@ def wait_for(condition, what, patience_s=PATIENCE_S, every_s=0.01):
 class Visitor:
     """`log` is where the session's events will be. Use it in a `with`, which ends what it started."""
 
-    def __init__(self, devices, arguments, log=None, **options):
+    def __init__(self, devices, arguments, log=None, program=YOKED):
         self.log = log
         self.events = []  # of this visit
         self._read = log.stat().st_size if log and log.exists() else 0
@@ -40,12 +43,11 @@ class Visitor:
         self._name = devices["DISPLAY"]
         self.display = Display(self._name)
         self.process = subprocess.Popen(
-            [*YOKED, *map(str, arguments)],
+            [*program, *map(str, arguments)],
             env={**os.environ, **devices},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
-            **options,
         )
 
     def __enter__(self):
@@ -53,7 +55,8 @@ class Visitor:
 
     def __exit__(self, *_):
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        self.process.stdout.close()
         wait_for(lambda: self._window() is None, "the window to close")
         self.display.close()
 
@@ -66,7 +69,7 @@ class Visitor:
             self.events += filter(None, map(parse_event, whole.splitlines()))
         return self.events
 
-    def wait(self, *kinds):
+    def wait(self, *kinds, every_s=0.01):
         """The next event of one of these kinds."""
 
         def found():
@@ -79,14 +82,13 @@ class Visitor:
                 raise RuntimeError(f"yoked ended before {kinds}: {self.process.stdout.read()}")
             return None
 
-        return wait_for(found, kinds)
+        return wait_for(found, kinds, every_s=every_s)
 
     def output(self):
         return self.process.communicate(timeout=PATIENCE_S)[0]
 
     def point_at(self, box):
-        window = wait_for(self._window, "the window")
-        place = window.get_geometry()
+        place = wait_for(self._place, "the window")
         size = (place.width, place.height)
         x, y = Viewport(size, size).to_points(*box.centre)
         fake_input(self.display, X.MotionNotify, x=place.x + x, y=place.y + place.height - y)
@@ -118,21 +120,17 @@ class Visitor:
     def screenshot(self):
         return ImageGrab.grab(xdisplay=self._name)
 
+    def is_blue(self, box):
+        if (place := self._place()) is None:
+            return False
+        size = (place.width, place.height)
+        left, top, width, height = Viewport(size, size).pixel_box(box)
+        spot = (place.x + left + width // 12, place.y + top + height // 2)
+        return self.screenshot().getpixel(spot) == ImageColor.getrgb(ACCENT)
+
     def wait_until_blue(self, box):
         """For the screens that are not logged: their usual button is blue."""
-
-        def blue():
-            if self.process.poll() is not None:
-                raise RuntimeError(f"yoked ended: {self.process.stdout.read()}")
-            if window := self._window():
-                place = window.get_geometry()
-                size = (place.width, place.height)
-                left, top, width, height = Viewport(size, size).pixel_box(box)
-                spot = (place.x + left + width // 20, place.y + top + height // 2)
-                return self.screenshot().getpixel(spot) == (0x24, 0x57, 0xA6)
-            return False
-
-        wait_for(blue, "a blue button", every_s=0.1)
+        wait_for(lambda: self.is_blue(box), "a blue button", every_s=0.1)
 
     def go_on(self, buttons=1):
         """Press the usual button of a screen that is not logged."""
@@ -156,9 +154,13 @@ class Visitor:
             self.click(places["next" if isinstance(content, Exposure) else f"choose {choice}"])
         return self.wait("done")
 
-    def _window(self):
-        from Xlib.error import BadWindow
+    def _place(self):
+        if self.process.poll() is not None:
+            raise RuntimeError(f"yoked ended: {self.process.stdout.read()}")
+        with suppress(BadDrawable):
+            return (window := self._window()) and window.get_geometry()
 
+    def _window(self):
         try:
             windows = self.display.screen().root.query_tree().children
             return next((w for w in windows if w.get_attributes().map_state == X.IsViewable), None)

@@ -1,0 +1,207 @@
+"""The real command and window, with a real mouse, under Xvfb."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+import pytest
+from PIL import Image
+
+from humanexp.app.drawing.viewport import Viewport
+from humanexp.app.drawing.widgets import Box, row
+from humanexp.app.scenes import layout
+from humanexp.enrolment import enrol
+from humanexp.events import read_events
+from humanexp.screens import list_screens
+from humanexp.study import Study
+from tests.factories import edit_settings
+from tests.humanexp.app.rehearsal import kind, skip_to
+from yoked.api import sessions as api
+from yoked_core.errors import YokedError
+
+if sys.platform != "linux":
+    pytest.skip("the real window is tested on Linux", allow_module_level=True)
+
+from tests.humanexp.app.visitor import YOKED, Visitor, wait_for
+
+SPY = """
+import sys
+
+def spy(event, arguments):
+    reaches_out = event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple)
+    looks_up = event in ("socket.getaddrinfo", "socket.gethostbyname", "urllib.Request")
+    heavy = event == "import" and arguments[0] == "torch"
+    if reaches_out or looks_up or heavy or (event == "import" and arguments[0] == "psychopy"):
+        with open({log!r}, "a", encoding="utf-8") as file:
+            print(event, arguments[0], file=file)
+
+sys.addaudithook(spy)
+"""
+
+
+def visit(devices, study, *arguments):
+    log = study.path / "sessions" / "p1" / "events.jsonl"
+    return Visitor(devices, ["run", study.path, *arguments], log)
+
+
+def test_simulate_clicks_through_the_app_on_devices_of_its_own(devices, new_study, tmp_path, monkeypatch):
+    study = new_study(shots=[1], max_answer_s=4, max_study_s=6, max_listens=3)
+    shutil.copytree(study.path, tmp_path / "headless")
+    api.simulate(tmp_path / "headless", participants=1)
+    (tmp_path / "sitecustomize.py").write_text(SPY.format(log=str(tmp_path / "spied")), encoding="utf-8")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.delenv("DISPLAY", raising=False)
+    before = psutil.Process().children()
+
+    assert api.simulate(study.path, participants=1, window=True) == ["sim-001"]
+
+    assert psutil.Process().children() == before
+    assert set((tmp_path / "spied").read_text(encoding="utf-8").splitlines()) == {"import psychopy"}
+    clicked, headless = (
+        Study(p).session("sim-001").read_record() for p in (study.path, tmp_path / "headless")
+    )
+    assert list(clicked.screens) == list(headless.screens)
+    tasks = [key for key in headless.screens if key.count("/") == 2]
+    assert [clicked.screens[key] for key in tasks] == [headless.screens[key] for key in tasks]
+    assert {clicked.screens[key].timed_out for key in tasks} == {True, False}
+    assert clicked.visits[0]["simulated"] == "window"
+    events = read_events(study.path / "sessions" / "sim-001" / "events.jsonl")
+    assert sum(event["event"] == "click" for event in events) > len(clicked.screens)
+
+
+def test_a_session_from_the_dialog_through_a_kill_to_the_closing_page(devices, new_study):
+    study = new_study()
+    with visit(devices, study, "--list", "2") as person:
+        person.wait_until_blue(layout.page_buttons(2)[-1])
+        person.point_at(layout.SOUND_CHECK)
+        person.keys("p", "1", "Return")
+        environment = person.wait("opened")["environment"]
+        folder = study.session("p1")
+        screens = list_screens(folder.schedule, study.settings.session)
+        for screen in screens[:2]:
+            person.wait("shown")
+            person.take(screen)
+        person.wait("shown")
+        with pytest.raises(YokedError, match="running in another window"):
+            api.run(study.path, "p1")
+        person.keys("3", "1")
+
+        person.point_at(layout.page_buttons(1)[0])
+        person.button(down=True)  # and held, over the next page's button too
+        assert person.wait("done")["response"] == {"age": "31"}
+        person.wait("shown")
+        person.wait("tick")
+        person.button(down=False)
+        assert person.wait("tick", "click", "done")["event"] == "tick"
+        person.process.kill()
+        wait_for(lambda: not folder.running, "the window to follow the killed command")
+    assert folder.enrolment.list_number == 2
+    assert environment["screen"]["window_pixels"] == [1366, 768]
+    assert {"psychopy-lib", "yoked", "python"} <= environment["software"].keys()
+    assert environment["sound"]["device"]
+
+    last = skip_to(study, folder, lambda screen: screen == screens[-1])
+    with visit(devices, study, "--participant", "p1") as person:
+        person.go_on()
+        assert person.wait("shown")["screen"] == last.key
+        person.keys("Escape")
+        person.wait("left")
+        person.go_on(buttons=2)
+        person.wait("shown")
+        assert person.take(last, choice=2)["response"] == last.content.options[1]
+        person.go_on()
+        assert (person.output(), person.process.returncode) == ("p1 has finished.\n", 0)
+    assert folder.read_record().screens[last.key].rt_s is None
+    with pytest.raises(YokedError, match="already finished"):
+        api.run(study.path, "p1")
+
+
+def test_each_picture_is_drawn_where_it_is_clicked_on_a_4_by_3_screen(devices, new_study):
+    from humanexp.app.devices.virtual import virtual_screen
+
+    study = new_study(block_size=10)
+    trial = skip_to(study, enrol(study, "p1"), lambda screen: screen.block and kind(screen) == "IR").content
+    with virtual_screen(1024, 768) as screen, visit(devices | screen, study, "--participant", "p1") as person:
+        person.wait_until_blue(layout.page_buttons(1)[0])
+        moved = (study.path / "stimuli").rename(study.path / "moved")  # no screen reads a file
+        person.go_on()
+        person.wait("shown")
+        places = layout.task_places(trial)
+        person.listen(places["play"])
+        shot = np.asarray(person.screenshot(), int)
+        for number, option in enumerate(trial.options, 1):
+            left, top, side, _ = Viewport((1024, 768), (1024, 768)).pixel_box(places[f"choose {number}"])
+            drawn = shot[top + side // 8 :: side // 4, left + side // 8 :: side // 4][:4, :4]
+            assert abs(drawn - np.asarray(Image.open(moved / f"{option}.png"))[8::16, 8::16]).max() <= 3
+        person.close_window()
+        assert "stopped early" in person.output()
+
+
+def test_a_full_disk_gives_one_line_and_loses_no_answer(devices, new_study):
+    import resource
+
+    study = new_study()
+    folder = enrol(study, "p1")
+    screen = skip_to(study, folder, lambda screen: screen.content == "instructions")
+    with visit(devices, study, "--participant", "p1") as person:
+        person.go_on()
+        person.wait("shown")
+        person.take(screen)
+        person.wait("shown")
+        (window,) = psutil.Process(person.process.pid).children()
+        window.rlimit(resource.RLIMIT_FSIZE, (person.log.stat().st_size + 20,) * 2)
+        (line,) = person.output().splitlines()
+    assert person.process.returncode == 1
+    assert "events.jsonl cannot be written" in line
+    assert skip_to(study, folder, lambda screen: True).key == "0/learning"
+
+
+def test_a_pilot_is_windowed_short_and_out_of_the_data(devices, new_study):
+    study = new_study(block_size=10)
+    with visit(devices, study, "--pilot") as person:
+        person.log = wait_for(lambda: next(study.path.glob("pilots/pilot-*/events.jsonl"), None), "a log")
+        assert not person.wait("opened")["environment"]["screen"]["full_screen"]
+        person.wait("shown")
+        person.click(layout.page_buttons(2)[-1])
+        assert person.wait("done")["left"] < 35
+        person.close_window()
+        assert "is not data" in person.output()
+    assert (study.folders(), study.has_people) == ([], False)
+
+
+def test_check_tries_screen_sound_and_mouse(devices, new_study):
+    study = new_study()
+    with Visitor(devices, ["check", study.path]) as person:
+        corners = [Box(x, y, 64, 64) for x in (16, 1120) for y in (16, 720)]
+        wait_for(lambda: person.click(corners[0]) or person.is_blue(corners[0]), "the check", every_s=0.2)
+        for box in (*corners, Box.centred(390, 230, 68)):
+            person.click(box)
+        yes = row(2, 520, 290, 64, 24)[1]
+        person.wait_until_blue(yes)
+        person.click(yes)
+        output = person.output()
+    assert "ok      Screen: 1366 x 768" in output
+    assert "ok      Mouse" in output
+    assert "Sound: the word played" in output  # with gaps, on a busy machine
+    assert not study.folders()
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("sound", "no sound device"), ("device", "no device has that"), ("screen", "No window could be opened")],
+)
+def test_a_start_that_fails_on_a_device_takes_no_place(devices, new_study, tmp_path, fault, message):
+    study, environment = new_study(), os.environ | devices
+    if fault == "sound":
+        environment["PULSE_SERVER"] = f"unix:{tmp_path / 'absent'}"
+    elif fault == "device":
+        edit_settings(study, 'sound_device = ""', 'sound_device = "Sennheiser"')
+    else:
+        del environment["DISPLAY"]
+    command = [*YOKED, "run", study.path, "--participant", "p1"]
+    result = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=120)
+    (line,) = result.stderr.splitlines()
+    assert (result.returncode, message in line, study.folders()) == (1, True, [])
