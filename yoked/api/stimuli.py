@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 from yoked_core.errors import require_extra
 
 if TYPE_CHECKING:
-    from stimuli.generate.sets import GeneratedSet
-
     from stimuli.audit.page import Audit
+    from stimuli.generate.sets import GeneratedSet
 
 
 def check_stimuli(study: str | Path) -> "Audit":
