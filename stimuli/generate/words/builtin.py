@@ -15,12 +15,15 @@ from yoked_core.progress import say
 
 WORDS = 60
 PRACTICE_WORDS = 3
+BUILTIN_RATE = 22050  # the most that any of the voices has; `init` brings it to the study's rate
 _SEED = 2020
 
 
 def write_builtin_words(out: Path) -> Recorded:
     with new_folder(out) as draft:
-        recorded = write_pseudowords(draft / "words", WORDS + PRACTICE_WORDS, _SEED, avoid=(), spare=0.5)
+        recorded = write_pseudowords(
+            draft / "words", WORDS + PRACTICE_WORDS, _SEED, avoid=(), spare=0.5, rate=BUILTIN_RATE
+        )
         (draft / "practice-words").mkdir()
         for word in recorded.words[WORDS:]:
             (draft / "words" / word.spelling).rename(draft / "practice-words" / word.spelling)

@@ -23,6 +23,7 @@ PHONEMES_FROM_ENGLISH = 3
 # In phonemes added, dropped or changed, of 6 or 7. Past these counts there is no room for the distance.
 _APART_UP_TO = ((80, 5), (350, 4), (1500, 3), (MAX_WORDS, 2))
 _PHONEMES_FROM_BUILTIN = 4
+_ALSO_RUDE = ("hymi", "hymee", "pakee", "paki")  # slurs as they would be spelt here
 
 # Spelling and phone. Left out are sounds that the accents disagree on (a closing r, the vowels of "hot" and
 # "law") or that synthetic voices make poorly (th, a closing p).
@@ -148,6 +149,6 @@ def _inventory(own: str) -> np.uint64:
 
 @cache
 def _rude_parts() -> tuple[list[str], list[str]]:
-    spellings = [word for word in rude_words() if len(word) >= 3]
+    spellings = [word for word in rude_words() if len(word) >= 3] + list(_ALSO_RUDE)
     sounds = [sound(dictionary()[word]) for word in spellings if word in dictionary()]
     return spellings, [part for part in sounds if len(part) >= 3]

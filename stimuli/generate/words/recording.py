@@ -61,13 +61,14 @@ def write_pseudowords(
     stream: str = "fresh",
     avoid: Sequence[Word] | None = None,
     spare: float = 0.25,
+    rate: int = RATE,
 ) -> Recorded:
     """Invent and record `count` words and a `spare` share more, then drop those said worst or most alike."""
     words = list(
         islice(invent(count, seed, stream=stream, avoid=avoid), count + max(3, round(spare * count)))
     )
     plan = _plan(words, seed, takes, voices, NATURAL)
-    studio = Studio(Path(out), RATE, MAX_SECONDS)
+    studio = Studio(Path(out), rate, MAX_SECONDS)
     heard = studio.mend(plan, studio.record(plan))
     dropped = _weakest(heard, audit_takes(plan, heard), len(words) - count)
     for folder in {take.path(studio.out).parent for take in plan if take.word.spelling in dropped}:

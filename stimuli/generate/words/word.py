@@ -65,6 +65,8 @@ def to_ipa(phones: Sequence[str], *, american: bool) -> str:
             symbol = _BRITISH_BEFORE_R.get(phone[:2], symbol)
         elif not american and phone[:2] == "AA" and not ahead[n + 1]:
             symbol = "ɑː"
+        elif phone == "IY0" and ahead[n + 1] and not before_vowel:
+            symbol = vowels["IY"]  # the voices swallow the short one before a consonant
         linking_r = "ɹ" if phone[:2] == "ER" and before_vowel else ""
         symbols.append(_STRESS_MARKS[phone[2]] + symbol + linking_r)
     return "".join(symbols)
