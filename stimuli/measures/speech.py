@@ -8,16 +8,20 @@ speakers' one. Every limit is a ratio, so it carries over between voices, microp
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
+from stimuli.measures.speech_findings import (
+    ALIKE_BELOW,
+    MISMATCH_ABOVE,
+    MISMATCH_MARGIN,
+    Fit,
+    SpeechAudit,
+    WordPair,
+)
 from stimuli.measures.warping import cepstra, warped_distances, without_voice
 
-ALIKE_BELOW = 1.1  # distance between two words, over the distance within them
-MISMATCH_ABOVE = 0.95  # a recording's distance from its word, over its distance from words at large
-OTHER_WORD_ABOVE = 1.25  # the same, over its distance from the nearest other word
-LENGTH_FACTOR = 1.8  # its length, over or under what its word and its speaker's pace predict
+__all__ = ["ALIKE_BELOW", "Fit", "SpeechAudit", "Utterance", "WordPair", "audit_speech", "describe"]
 
 _VOUCHED_BELOW = 0.7  # distance from the same speaker's takes, over the distance from words at large
 _RIVALS = 5  # a rough comparison picks this many words to warp against, so time grows with the set
@@ -33,62 +37,6 @@ class Utterance:
     speaker: str
     features: np.ndarray
     seconds: float
-
-
-@dataclass(frozen=True)
-class WordPair:
-    first: str
-    second: str
-    separation: float  # 1 means as alike as two recordings of one word
-
-    @property
-    def alike(self) -> bool:
-        return self.separation < ALIKE_BELOW
-
-
-@dataclass(frozen=True)
-class Fit:
-    """How well one recording matches its word's others. Ratios are NaN where there is nothing to compare."""
-
-    mismatch: float  # 0 for a copy of the others, 1 for no nearer to them than to any word
-    rival: str  # the other word that it is nearest
-    rival_ratio: float  # over 1 where it is nearer that word than its own
-    length_ratio: float
-
-    @property
-    def fault(self) -> Literal["other word", "unlike", "long", "short"] | None:
-        if self.rival_ratio > OTHER_WORD_ABOVE:
-            return "other word"
-        if self.mismatch > MISMATCH_ABOVE:
-            return "unlike"
-        if self.length_ratio > LENGTH_FACTOR:
-            return "long"
-        return "short" if self.length_ratio < 1 / LENGTH_FACTOR else None
-
-    @property
-    def reason(self) -> str:
-        """What is wrong, to follow the recording's name in a sentence; empty if nothing is."""
-        return {
-            "other word": f"sounds more like '{self.rival}' than like its own word",
-            "unlike": "does not match its word's other recordings",
-            "long": f"lasts {self.length_ratio:.1f} times as long as its word's other recordings",
-            "short": f"lasts only {self.length_ratio:.1f} of the time of its word's other recordings",
-            None: "",
-        }[self.fault]
-
-
-@dataclass(frozen=True)
-class SpeechAudit:
-    pairs: list[WordPair]  # each word with its nearest few, the most alike first
-    fits: list[Fit]  # one for each utterance, in their order
-
-    @property
-    def alike(self) -> list[WordPair]:
-        return [pair for pair in self.pairs if pair.alike]
-
-    @property
-    def misfits(self) -> list[int]:
-        return [index for index, fit in enumerate(self.fits) if fit.fault]
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,8 +82,14 @@ def audit_speech(utterances: Sequence[Utterance]) -> SpeechAudit:
     rival, to_rival = _rivals(compared, _nearest(rough, centres, word))
     ratios = _vouch(compared, np.stack([own / at_large, own / (to_rival + 1e-6)], axis=1), at_large)
     lengths = _length_ratios(np.array([u.seconds for u in utterances]), word, speaker)
+    movements = np.array([u.features[3:-3].std(axis=0).sum() for u in utterances])
+    movements /= np.median(movements) + 1e-6
+    known = ratios[np.isfinite(ratios[:, 0]), 0]
+    usual = float(np.median(known)) if len(known) else 1.0
+    # Takes that are all but copies of one another must not make every small difference a fault.
+    limit = min(max(usual, 0.55) + MISMATCH_MARGIN, MISMATCH_ABOVE)
     fits = [
-        Fit(mismatch, rival[row], rival_ratio, float(lengths[row]))
+        Fit(mismatch, rival[row], rival_ratio, float(lengths[row]), float(movements[row]), limit)
         for row, (mismatch, rival_ratio) in enumerate(ratios.tolist())
     ]
     # A word recorded once has no distance within it; half the distance at large is usual.
