@@ -51,7 +51,7 @@ def ends(path: np.ndarray) -> list[list[Socket]]:
 
 
 def one_of(rng: Generator, choices: Sequence[T]) -> T:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def between(rng: Generator, low: int, high: int) -> int:

@@ -113,7 +113,7 @@ def _mesh(surfaces: Sequence[np.ndarray], paint: Paint) -> Any:
         },
         parallel=False,
     )
-    mesh = mi.Mesh("coat", len(points), len(indices) // 3, props=properties, has_vertex_normals=True)
+    mesh: Any = mi.Mesh("coat", len(points), len(indices) // 3, props=properties, has_vertex_normals=True)
     buffers = mi.traverse(mesh)
     buffers["vertex_positions"] = points.astype(np.float32).ravel()
     buffers["faces"] = indices.astype(np.uint32)

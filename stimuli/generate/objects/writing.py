@@ -23,6 +23,8 @@ MAX_VIEWS = 360
 
 SAMPLES = 48
 
+_PASSED_OVER = (11, 59)  # draws for the built-in set that look too much like parts of the body
+
 
 def write_objects(
     out: Path,
@@ -63,7 +65,8 @@ def write_stum_objects(out: Path, count: int = 100) -> list[Path]:
 
 def write_builtin_objects(out: Path, *, size: int = SIZE, samples: int = SAMPLES) -> list[Path]:
     """Rebuild the `objects` and `practice-objects` folders of `stimuli/builtin` in `out`."""
-    studios = distinct_objects("builtin", 0, candidates=8)
+    drawn = enumerate(distinct_objects("builtin", 0, candidates=8))
+    studios = (studio for slot, studio in drawn if slot not in _PASSED_OVER)
     names = {
         "objects": [f"object{number:02}" for number in range(1, 61)],
         "practice-objects": [f"practice{number}" for number in range(1, 4)],
