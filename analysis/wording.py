@@ -34,7 +34,7 @@ def span(low: float, high: float, digits: int = 1, scale: float = 1) -> str:
 def p_value(p: float) -> str:
     if math.isnan(p):
         return MISSING
-    return "< .001" if p < 0.001 else f"{p:.3f}".removeprefix("0")
+    return "< .001" if p < 0.001 else "> .999" if p > 0.999 else f"{p:.3f}".removeprefix("0")
 
 
 def agent_name(agent: str) -> str:

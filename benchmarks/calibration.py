@@ -1,11 +1,12 @@
 """How often the headline tests err, and their intervals cover, in simulated studies whose truth is known.
 
-    python benchmarks/calibration.py [--studies 1000] [--participants 24] [--seed 0]
+    python benchmarks/calibration.py [--studies 10000] [--participants 24] [--seed 0]
 
 Accuracy varies by participant and by item, and so does every effect tested and the difference between the
 agents. The learner is deterministic: it answers alike for everyone on a list. No p value is corrected here,
 so the error rates in a report are lower. Exits with 1 if a test errs in over 7% of studies or an interval
-covers outside 93-97%.
+covers outside 93-97%. A rate from 1,000 studies has a standard error of 0.7 points, so by chance one of the
+32 intervals often falls outside; hence the larger default.
 """
 
 import argparse
@@ -80,7 +81,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--studies", type=int, default=1000)
+    parser.add_argument("--studies", type=int, default=10_000)
     parser.add_argument("--participants", type=int, default=24)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

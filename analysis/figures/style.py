@@ -26,7 +26,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # 
 MARKERS = "s^DvPX*"
 STAMPS = {
     "simulated": "SIMULATED PARTICIPANTS, NOT PEOPLE",
-    "list": "LEARNERS ON THE LISTS ALONE, NO PEOPLE",
+    "list": "LEARNERS ONLY, NO PEOPLE",
     "power": "SIMULATED STUDIES, NOT PEOPLE",
 }
 
@@ -41,9 +41,15 @@ class Look:
     marker: str
 
     def key(self, *, hollow: bool = False) -> Line2D:
-        face, dashes = ("white", ":") if hollow else (self.colour, "-")
+        face = "white" if hollow else self.colour
         return Line2D(
-            [], [], color=self.colour, marker=self.marker, mfc=face, linestyle=dashes, label=self.label
+            [],
+            [],
+            color=self.colour,
+            marker=self.marker,
+            mfc=face,
+            linestyle=":" if hollow else "-",
+            label=self.label,
         )
 
 

@@ -59,6 +59,14 @@ def assume(dataset: Dataset, learner: str, *, own_means: bool) -> Assumptions:
     listens, of_listens = _spreads(fitted.get((True, "listens")), PAPER.listens_spreads, pilot)
     world = replace(PAPER, people_spreads=people, learner_spreads=machine, listens_spreads=listens)
 
+    determinism = _determinism(trials[trials["agent"] == learner])
+    world = replace(world, determinism=determinism)
+    repeats = "It answers alike on every run of a list, the worst case."
+    if learner not in dataset.learners:
+        repeats += " Run `yoked machine` first to measure this."
+    if determinism < 1:
+        repeats = f"Averaging its runs of a list leaves {determinism:.0%} of an answer's variance."
+
     observed = [agent for agent in agents if own_means and (trials["agent"] == agent).any()]
     if "human" in observed:
         means = exposures.groupby("exposure")["listens"].mean().clip(lower=1)
@@ -70,7 +78,7 @@ def assume(dataset: Dataset, learner: str, *, own_means: bool) -> Assumptions:
     sentences = (
         f"True means: {own}the published ones, from other stimuli.",
         f"People's SDs in log-odds: {of_people}.",
-        f"The learner's SDs in log-odds: {of_machine}. It answers alike on every run of a list.",
+        f"The learner's SDs in log-odds: {of_machine}. {repeats}",
         f"SDs of log listens: {of_listens}. Dwell time follows from listens.",
     )
     return Assumptions(world, sentences)
@@ -81,6 +89,17 @@ def _spreads(model: Model | None, default: Spreads, pilot: str, otherwise: str =
     origin = f"from {pilot}" if model else f"from {otherwise}" if otherwise else "assumed"
     values = ", ".join(f"{group.replace(':', ' by ')} {number(sd, 2)}" for group, sd in spreads.items())
     return spreads, f"{values} ({origin})"
+
+
+def _determinism(runs: pd.DataFrame) -> float:
+    """How far each trial's mean over runs still varies, as a share of what all-or-none answers would."""
+    if runs.empty:
+        return 1.0
+    cell = ["task", "shots", "query"]
+    trials = runs.groupby([*cell, "list", "item"], observed=True)["correct"].mean()
+    means = trials.groupby(cell, observed=True).transform("mean")
+    most = (means * (1 - means)).sum()
+    return round(float(((trials - means) ** 2).sum() / most), 6) if most > 0 else 1.0
 
 
 def _cell_means(trials: pd.DataFrame, agent: str) -> Mapping[published.Cell, float]:

@@ -30,6 +30,7 @@ class World:
     learner_spreads: Spreads
     listens_spreads: Spreads
     item_correlation: float = 0.5  # between an item's ease for people and for the learner
+    determinism: float = 1.0  # the share of a single answer's variance that averaging a list's runs leaves
 
 
 class Simulation:
@@ -52,8 +53,12 @@ class Simulation:
         items = len(self.trials["item"].cat.categories)
         ease, other = random.standard_normal((2, items, studies))
         learner_ease = world.item_correlation * ease + math.sqrt(1 - world.item_correlation**2) * other
-        people = _answer(self._person, world.people, world.people_spreads, ease, random)
-        learner = _answer(self._distinct, world.learner, world.learner_spreads, learner_ease, random)
+        chance = _p_correct(self._person, world.people, world.people_spreads, ease, random)
+        people = random.random(chance.shape) < chance
+        chance = _p_correct(self._distinct, world.learner, world.learner_spreads, learner_ease, random)
+        # A learner that varies by seed is nearer its probability on each trial once its runs are averaged.
+        kept = math.sqrt(world.determinism)
+        learner = kept * (random.random(chance.shape) < chance) + (1 - kept) * chance
 
         keenness, spread = _effects(self.exposures, world.listens_spreads, studies, random)
         model = ResponseModel(listens=world.listens, listens_sd=spread)
@@ -61,7 +66,7 @@ class Simulation:
         for exposure, rows in self.exposures.groupby("exposure").indices.items():
             listens[rows] = model.draw_listens(random, exposure, keenness[rows])
         return {
-            "correct": np.concatenate([people, learner[self._run]]),
+            "correct": np.concatenate([people, learner[self._run]], dtype=np.float32),
             "listens": listens,
             "dwell_s": model.draw_dwell(random, listens),
         }
@@ -74,7 +79,7 @@ def _repeated(lists: Sequence[list[dict]], participants: int) -> pd.DataFrame:
     )
 
 
-def _answer(
+def _p_correct(
     layout: pd.DataFrame,
     accuracy: Mapping[Cell, float],
     spreads: Spreads,
@@ -88,7 +93,7 @@ def _answer(
     chance = np.empty(ability.shape)
     for (task, shots, query), rows in layout.groupby(["task", "shots", "query"]).indices.items():
         chance[rows] = model.p_correct(task, shots, query, ability[rows], ease[rows])
-    return random.random(chance.shape) < chance
+    return chance
 
 
 def _effects(

@@ -14,9 +14,10 @@ from humanexp.settings.analysis import AnalysisSettings
 
 _MOST_NAMED = 12
 
+_SEEN = "query (with seen ones)"
 _NEEDS = {
-    "Seen against unseen queries": ("query",),
-    "The test on first queries": ("query", "times_asked"),
+    "Seen against unseen queries": (_SEEN,),
+    "The test on first queries": (_SEEN, "times_asked"),
     "Item variance in the tests and models, error consistency and item difficulty": ("item",),
     "Whether they pick the same wrong option": ("item", "response"),
     "Balance of the lists, and what a learner's runs on one list share": ("list",),
@@ -59,7 +60,7 @@ def about_learners(results: Results) -> Iterator[str]:
 
 def lacking(trials: pd.DataFrame) -> list[tuple[str, str]]:
     """The sections that a table from elsewhere lacks columns for."""
-    present = set(filled(trials)) - (set() if (trials["query"] == "seen").any() else {"query"})
+    present = {*filled(trials), *([_SEEN] if (trials["query"] == "seen").any() else [])}
     sections = [
         (section, [name for name in needs if name not in present]) for section, needs in _NEEDS.items()
     ]

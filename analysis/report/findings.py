@@ -104,13 +104,11 @@ class Findings:
             yield self._say(agent_by_task=_BY_TASK)
         flagged = []
         for agent, rows in self._results.tables["accuracy"].groupby("agent", sort=False):
-            high = rows[rows["ceiling"] == 1]
-            cells = ", ".join(
-                f"{shots}-shot {'seen ' * (query == 'seen')}{' and '.join(tasks)}"
-                for (shots, query), tasks in high.groupby(["shots", "query"])["task"]
-            )
-            if cells:
-                flagged.append(f"{agent_name(agent)} in {'every cell' if len(high) == len(rows) else cells}")
+            high, low = rows[rows["ceiling"] == 1], rows[rows["ceiling"] == 0]
+            if len(high) > len(low):
+                flagged.append(f"{agent_name(agent)} in every cell{' but ' * bool(len(low))}{_cells(low)}")
+            elif len(high):
+                flagged.append(f"{agent_name(agent)} in {_cells(high)}")
         if flagged:
             yield (
                 f"At ceiling ({CEILING:.0%} or more): {'; '.join(flagged)}. Differences shrink there, which "
@@ -183,7 +181,7 @@ class Findings:
                 margin=f"{self._results.settings.margin:g}", people=self._people, learner=self._learner
             )
             p = p_value(test["p_holm"])
-            p = f"p {p}" if "<" in p else f"p = {p}"
+            p = f"p {p}" if p[0] in "<>" else f"p = {p}"
             evidence = f"{' '.join(amount(test))}, " + p.replace(" ", "\N{NO-BREAK SPACE}")
             sentences.append(f"{claim} ({evidence}{'; at ceiling' * test['ceiling']}).")
         return " ".join(sentences)
@@ -191,3 +189,10 @@ class Findings:
     def _summary(self, measure: str, *agents: str | None) -> list[dict[str, Any]]:
         table = self._results.tables["summary"]
         return table[(table["measure"] == measure) & table["agent"].isin(agents)].to_dict("records")
+
+
+def _cells(rows: pd.DataFrame) -> str:
+    return ", ".join(
+        f"{shots}-shot {'seen ' * (query == 'seen')}{' and '.join(tasks)}"
+        for (shots, query), tasks in rows.groupby(["shots", "query"])["task"]
+    )

@@ -47,7 +47,7 @@ def tests_grid(tests: pd.DataFrame) -> Grid:
         [
             test["measure"]
             + ("" if pd.isna(test["learner"]) or test["test"] == "condition" else f" ({test['learner']})"),
-            test["outcome"] + " †" * test["ceiling"],
+            test["outcome"] + "\N{NO-BREAK SPACE}†" * test["ceiling"],
             amount(test),
             number(test["df"], 0),
             p_value(test["p"]),
@@ -55,13 +55,15 @@ def tests_grid(tests: pd.DataFrame) -> Grid:
         ]
         for test in tests[tests["estimate"].notna()].to_dict("records")
     ]
-    return Grid(["Contrast", "Outcome", "Estimate [95% CI]", "df", "p", "Holm p"], rows, labels=2)
+    return Grid(
+        ["Contrast", "Outcome", "Estimate [95% CI]", "df", "p", "Holm\N{NO-BREAK SPACE}p"], rows, labels=2
+    )
 
 
 def accuracy_grid(table: pd.DataFrame, keys: Sequence[str], agents: Sequence[str]) -> Grid:
     """Agents side by side, one row for each combination of `keys`."""
     agents = [agent for agent in agents if (table["agent"] == agent).any()]
-    rows = []
+    rows: list[list[Cell]] = []
     for key, group in table.groupby(list(keys), sort=False, dropna=False):
         cells = {row["agent"]: _accuracy(row) for row in group.to_dict("records")}
         rows.append(

@@ -25,6 +25,7 @@ from yoked_core.page import write_page
 PAGE = "report.html"
 
 _HARDEST = 6
+_MOST_CONDITION_ROWS = 12
 _ALWAYS = ("trials", "exposures", "accuracy")  # scripts rely on these, so they are written even when empty
 
 
@@ -32,8 +33,10 @@ def write_report(folder: Path, results: Results, name: str, study: Study | None,
     """Replace the page, `figures` and `tables` in `folder`, once all of them are made. Other files stay."""
     parts = ("figures", "tables", PAGE)
     if not (folder / PAGE).exists() and not (folder.parent / "study.toml").exists():
-        for part in filter(Path.exists, (folder / part for part in parts)):
-            raise YokedError(f"{part} is not from a Yoked report and would be replaced. Name another folder.")
+        for taken in filter(Path.exists, (folder / part for part in parts)):
+            raise YokedError(
+                f"{taken} is not from a Yoked report and would be replaced. Name another folder."
+            )
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as temporary:
         draft = Path(temporary)
@@ -120,6 +123,9 @@ def _grids(results: Results, study: Study | None) -> dict[str, Any]:
         (m for m in results.models if m.response == "accuracy"), key=lambda m: agents.index(m.agent)
     )
     attention = [model for model in results.models if model.response != "accuracy"]
+    conditions = tables["conditions"].sort_values(["condition", "level", "shots"])
+    if len(conditions) > _MOST_CONDITION_ROWS * len(agents):  # the rest is in the CSV
+        conditions = conditions[conditions["shots"].isna()]
     titles = {"listens": "Further listens (log)", "dwell": "Dwell time (log s)"}
     balance = grids.balance_grid(dataset.participants, len(study.lists.lists) if study else 0)
     return {
@@ -135,7 +141,7 @@ def _grids(results: Results, study: Study | None) -> dict[str, Any]:
             agents,
         ),
         "conditions": grids.accuracy_grid(
-            tables["conditions"].sort_values(["condition", "level", "shots"]),
+            conditions,
             ["condition", "level", "shots"],
             agents,
         ),

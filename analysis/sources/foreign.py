@@ -1,10 +1,13 @@
 """A table of trials collected elsewhere, as Excel or R saved it."""
 
+import math
 import re
 import tempfile
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -17,9 +20,9 @@ from yoked_core.errors import YokedError
 
 REQUIRED = ("agent", "participant", "shots", "task", "correct")
 
-_MISSING = {"", "NA", "NaN", "nan", "#N/A", "<NA>"}
+_MISSING = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "<NA>", "#N/A", "#DIV/0!", "#VALUE!"}
 _DESIGN = ("list", "block", "times_asked", "item", "task_order", "options")  # of use only if every row has it
-_CHOICES = {
+_CHOICES: dict[str, dict[str, Any]] = {
     "task": {task.casefold(): task for task in TASKS},
     "query": {query: query for query in QUERIES},
     "source": {source: source for source in (*PEOPLE, "list")},
@@ -63,6 +66,8 @@ def read_trials(path: Path) -> Dataset:
     source = next(source for source in (*PEOPLE, "list") if (table["source"] == source).any())
     if others := int((table["source"] != source).sum()):
         notes.append(f"Left out: {count(others, 'row')} whose source is not {source}.")
+    if not table["agent"].isin(PEOPLE).any():
+        notes.append("No row has the agent human, so every agent is taken for a learner.")
     table = make_table("trials", table[table["source"] == source].reset_index(drop=True), conditions)
 
     people = table[table["agent"].isin(PEOPLE)].drop_duplicates("participant")
@@ -107,7 +112,7 @@ def _parse(path: Path, cells: pd.Series) -> pd.Series:
 def _converter(name: str) -> tuple[Callable[[str], object], str]:
     """How to read a cell of this column, and what to ask for if that fails."""
     if name in _CHOICES:
-        choices: dict = _CHOICES[name]
+        choices = _CHOICES[name]
         expected = "0 or 1" if name == "correct" else " or ".join(choices.values())
         return lambda cell: choices[re.sub(r"[.,]0+$", "", cell.casefold())], expected
     if name == "shots":
@@ -115,7 +120,7 @@ def _converter(name: str) -> tuple[Callable[[str], object], str]:
     if COLUMNS[name].type == "integer":
         return lambda cell: _whole(cell, 0, 10**9), "a whole number"
     if COLUMNS[name].type == "number":
-        return lambda cell: float(cell.replace(",", ".")), "a number"
+        return _finite, "a number"
     return lambda cell: _label(name, cell), "a name or id"
 
 
@@ -126,9 +131,17 @@ def _whole(cell: str, least: int, most: int) -> int:
     return value
 
 
+def _finite(cell: str) -> float:
+    value = float(cell.replace(",", "."))
+    if not math.isfinite(value):
+        raise ValueError(cell)
+    return value
+
+
 def _label(name: str, cell: str) -> str:
     if not cell:
         raise ValueError(name)
+    cell = unicodedata.normalize("NFC", cell)  # macOS spells accents another way
     return _AGENTS.get(cell.casefold(), cell) if name == "agent" else cell
 
 

@@ -107,7 +107,11 @@ def _add_person(rows: Rows, layout: Rows, subject: Subject, record: Record) -> N
                     f"The log of participant {subject.participant} lacks screen {key}. Restore its "
                     "events.jsonl from a copy of the study, or leave them out with `yoked exclude`."
                 )
-            did = {"agent": subject.source, "listens": len(screen.listens), "dwell_s": screen.dwell_s}
+            did: dict[str, Any] = {
+                "agent": subject.source,
+                "listens": len(screen.listens),
+                "dwell_s": screen.dwell_s,
+            }
             if name == "trials":
                 did |= {
                     "response": screen.response,

@@ -44,7 +44,7 @@ def decide(family: Sequence[Test], outcomes: Mapping[str, np.ndarray], margin: f
         _against_margin(estimate, margin) if test.name == ON_PAR else _against_zero(estimate)
         for test, estimate in zip(family, estimates, strict=True)
     ]
-    corrected = holm(np.array([p for p, _ in tested])) if family else []
+    corrected = holm(np.array([p for p, _ in tested]))
     return [
         Decision(test, estimate, p, p_holm, leaning)
         for test, estimate, (p, leaning), p_holm in zip(family, estimates, tested, corrected, strict=True)

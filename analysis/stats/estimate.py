@@ -31,8 +31,8 @@ class Estimate:
     def p_below(self, null: float = 0.0) -> np.ndarray:
         return self._tail((null - self.value) / self.se, self.skew)
 
-    def interval(self, level: float = 1 - ALPHA) -> tuple[np.ndarray, np.ndarray]:
-        t = special.stdtrit(self.df, (1 + level) / 2)
+    def interval(self) -> tuple[np.ndarray, np.ndarray]:
+        t = special.stdtrit(self.df, 1 - ALPHA / 2)
         below, above = (t + _bend(skew) * (t**2 + 0.5) for skew in (-self.skew, self.skew))
         return self.value - below * self.se, self.value + above * self.se
 
@@ -53,7 +53,9 @@ class Estimate:
         bend = _bend(skew)
         t = t - bend / 2
         z = 2 * t / (1 + np.sqrt(1 + 4 * bend * np.maximum(t, 0)))
-        return special.stdtr(self.df, -z)
+        # The expansion does not hold far out, so past the 95% interval's end the stretch grows no more.
+        end = special.stdtrit(self.df, 1 - ALPHA / 2)
+        return special.stdtr(self.df, -np.where(z > end, t / (1 + bend * end), z))
 
 
 def _bend(skew: np.ndarray) -> np.ndarray:

@@ -66,7 +66,7 @@ def fit_mixed(table: pd.DataFrame, formula: str, groups: Sequence[str], family: 
     try:
         estimate[fitted], se[fitted], sds, log_likelihood = optimise(x[:, fitted], y, codes, family)
     except ArithmeticError:
-        return _unfitted(design.columns, "The fit did not converge.")
+        return _unfitted(design.columns, "The fit did not converge; the response may vary too little.")
     if singular := [group for group, sd in sds.items() if sd < SINGULAR_SD]:
         notes.append(f"The fit is singular: the variance by {listed(singular)} is estimated as zero.")
     estimate[~bounded] = se[~bounded] = np.nan
@@ -130,7 +130,7 @@ def _separated(x: np.ndarray, y: np.ndarray, family: Family) -> np.ndarray:
 
 def _identifiable(x: np.ndarray) -> tuple[list[int], np.ndarray]:
     """Independent columns to fit, and which coefficients mean the same whichever are chosen."""
-    square = np.linalg.qr(x, mode="r")
+    square = np.asarray(np.linalg.qr(x, mode="r"))
     fitted: list[int] = []
     for column in range(x.shape[1]):
         if np.linalg.matrix_rank(square[:, [*fitted, column]], rtol=1e-9) > len(fitted):

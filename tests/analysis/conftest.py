@@ -19,7 +19,7 @@ def reference(shared_data):
 
 @pytest.fixture
 def quick_figures(monkeypatch):
-    """Figures are still built, but only an empty file is saved: rendering is most of a small report's time."""
+    """Figures are still built, but saved as empty files: rendering is most of a small report's time."""
 
     def save(figure, stem, source):
         stem.parent.mkdir(parents=True, exist_ok=True)

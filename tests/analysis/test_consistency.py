@@ -13,7 +13,7 @@ PUBLISHED = {"human": 0.33105, "resnet50": 0.06800, "alexnet": 0.08045, "cornet-
 
 
 def sheets(**answers):
-    """Answers under AGENT_PARTICIPANT_SEED, each a string with . for right and a letter for a wrong option."""
+    """Answers under AGENT_PARTICIPANT_SEED, with . for right and a letter for a wrong option."""
     return pd.DataFrame(
         dict(zip(("agent", "participant", "seed"), who.split("_"), strict=True))
         | {"item": item, "response": response, "correct": int(response == ".")}

@@ -44,6 +44,7 @@ def test_the_papers_means_come_from_its_people(shared_data, reference, tmp_path,
             "utf-8-sig",
         ),
         (PLAIN.replace(",", "\t"), "utf-16"),
+        (PLAIN.replace("é", "e\u0301").replace("0,\n", "0,#DIV/0!\n"), "utf-8"),
     ],
 )
 def test_excel_and_r_files_read_like_plain_ones(tmp_path, text, encoding):

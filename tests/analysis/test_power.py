@@ -7,6 +7,7 @@ from analysis.power.assumptions import PAPER, assume
 from analysis.power.simulation import LEARNER, Simulation
 from analysis.sources.study import read_study
 from humanexp.simulation.sessions import take_headless, unfinished_simulations
+from tests.analysis.runs import add_learner
 from tests.factories import add_person, edit_settings, make_study
 from yoked.api.reports import power
 from yoked_core.errors import YokedError
@@ -21,6 +22,19 @@ def test_simulated_studies_have_the_means_asked_for_and_a_deterministic_learner(
         assert means.to_dict() == pytest.approx(truth, abs=0.015)
     answers = trials[trials["agent"] == LEARNER].groupby(["list", "item", "task", "query"])["first"]
     assert answers.nunique().max() == 1
+
+
+def test_a_learner_that_varies_by_seed_is_simulated_as_less_noisy(tmp_path):
+    study = make_study(tmp_path / "s", shots=[1, 1])
+    worlds = []
+    for seeds in (1, 5):
+        add_learner(study, "triplet", seeds=seeds)
+        worlds.append(assume(read_study(study), "triplet", own_means=False).world)
+    assert [world.determinism for world in worlds] == pytest.approx([1, 1 / 5], abs=0.06)
+    simulation = Simulation(study.lists.lists, 2)
+    drawn = [simulation.draw(world, 200, np.random.default_rng(0))["correct"] for world in worlds]
+    one, five = (correct[simulation.trials["agent"] == LEARNER].var(axis=1).mean() for correct in drawn)
+    assert five < one / 3
 
 
 def test_the_number_needed_fills_the_lists_and_is_none_if_out_of_reach():
@@ -38,7 +52,7 @@ def test_power_follows_the_size_and_the_margin(tmp_path, monkeypatch):
     assert 6 < result.needed["parity"] <= 36 and result.needed["learning"] is None
     assert "from the paper's data" in str(result) and "over 36" in str(result)
     assert {path.suffix for path in result.figure.parent.iterdir()} == {".csv", ".png", ".pdf", ".txt"}
-    with pytest.raises(YokedError, match="such as 0.8"):
+    with pytest.raises(YokedError, match="between 0 and 1"):
         power(study.path, target=80)
 
 
