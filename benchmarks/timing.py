@@ -37,6 +37,7 @@ from tests.humanexp.app.visitor import Visitor, wait_for
 from yoked.api.study import init
 
 SIZE, WORDS, TAP_S, CLICK_S = (1366, 768), 25, 0.002, 0.08
+FAINT = 64.5 / 32768  # between two 16-bit levels, so that rounding cannot decide
 
 Sent = list[tuple[float, float, int | None]]  # when, for how long, and the option that it plays
 Chunks = list[tuple[float, bytes]]  # of the recording, each with its time of arrival
@@ -44,9 +45,9 @@ Chunks = list[tuple[float, bytes]]  # of the recording, each with its time of ar
 
 def polling_loop(study: Study, trial: Trial) -> None:
     """As Builder writes it: draw, flip, read the buttons. Xvfb has no refresh, so it is held to 60 Hz."""
-    from psychopy import event, sound, visual
+    from psychopy import event, prefs, sound, visual
 
-    sound.Sound.backend = "sounddevice"
+    prefs.hardware["audioLib"] = ["sounddevice"]  # its default, ptb, does not play through PulseAudio
     window = visual.Window(SIZE, fullscr=True, units="pix", checkTiming=False, gammaErrorPolicy="ignore")
     places, viewport = task_places(trial), Viewport(SIZE, SIZE)
 
@@ -132,11 +133,9 @@ def score(sent: Sent, stamps: list[float], chunks: Chunks, words: list[np.ndarra
         word, start = words[option], int(np.searchsorted(arrived, at))
         part = heard[start : start + len(word) + RATE // 5]
         right += np.argmax([correlate(part, w).max() / np.linalg.norm(w) for w in words]) == option
-        onset = int(correlate(part, word, "valid").argmax())
-        if abs(part[onset : onset + len(word)] - word).max() > 0.002:
-            broken += 1
-        else:
-            delays.append(1000 * (arrived[start + onset] - at))
+        onset = max(0, int(np.argmax(abs(part) > FAINT) - np.argmax(abs(word) > FAINT)))
+        delays.append(1000 * (arrived[start + onset] - at))
+        broken += abs(part[onset : onset + len(word)] - word).max() > FAINT  # a gap shifts all that follows
     return {
         "2 ms taps caught": f"{len(errors[TAP_S])} of {4 * WORDS}",
         "80 ms clicks caught": f"{len(errors[CLICK_S])} of {3 * WORDS}",

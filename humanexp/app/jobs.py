@@ -65,7 +65,7 @@ def _simulate(study: Study, folder: SessionFolder) -> Visit:
     from humanexp.simulation.participant import SimulatedParticipant
 
     robot, wording = Robot(), read_wording(study.path / WORDING)
-    settings = study.settings.session.model_copy(update={"sound_device": ""})
+    settings = SessionSettings()  # the study's own screen and sound device are for people
     with (
         open_station(wording, settings, _rate(study), robot, Snippets(), full=False) as station,
         open_session(study, folder) as session,

@@ -107,7 +107,7 @@ class Stage:
             awake = time.time()
             for event in inputs:
                 if isinstance(event, Key) and event.name in ("escape", "close"):
-                    note("left", t, by=event.name)
+                    note("paused", t, by=event.name)
                     return event.name
                 if not isinstance(event, Press):
                     scene.key(event, t)

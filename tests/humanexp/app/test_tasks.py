@@ -174,7 +174,7 @@ def test_a_time_cap_holds_across_escape_and_a_resume(rehearse):
 
     app = rehearse(max_answer_s=3)
     app.run(before, "IR")
-    screen = app.run(after).screens[events(app, "left")[0]["screen"]]
+    screen = app.run(after).screens[events(app, "paused")[0]["screen"]]
     assert (screen.timed_out, screen.response, screen.rt_s, screen.showings) == (True, None, None, 3)
     assert screen.dwell_s == pytest.approx(3, abs=0.011)
 

@@ -108,7 +108,7 @@ def test_a_session_from_the_dialog_through_a_kill_to_the_closing_page(devices, n
         person.go_on()
         assert person.wait("shown")["screen"] == last.key
         person.keys("Escape")
-        person.wait("left")
+        person.wait("paused")
         person.go_on(buttons=2)
         person.wait("shown")
         assert person.take(last, choice=2)["response"] == last.content.options[1]
