@@ -23,7 +23,8 @@ MAX_VIEWS = 360
 
 SAMPLES = 48
 
-_PASSED_OVER = (11, 59)  # draws for the built-in set that look too much like parts of the body
+# Of the draws for the built-in set, one is too like a pre-training object and two suggest parts of the body.
+_PASSED_OVER = (4, 11, 59)
 
 
 def write_objects(
