@@ -17,7 +17,7 @@ REPLY_MARK = "yoked-reply:"
 def launch(request: Request, devices: Mapping[str, str] | None = None) -> Reply:
     """Wait for the app to end. The chatter of its libraries is shown only if it crashes."""
     command = [sys.executable, "-P", "-X", "faulthandler", "-m", "humanexp.app", str(os.getpid())]
-    quiet = {"PYTHONUTF8": "1", "PSYCHOPYNOPACKAGES": "1", "OMP_NUM_THREADS": "1"}
+    quiet = {"PYTHONIOENCODING": "utf-8", "PSYCHOPYNOPACKAGES": "1", "OMP_NUM_THREADS": "1"}
     chatter: deque[str] = deque(maxlen=40)
     reply = None
     with subprocess.Popen(
