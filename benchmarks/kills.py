@@ -41,6 +41,7 @@ def take(study: Study, participant: str, witness: int) -> None:
             key, step = session.screen.key, session.screen.content
             session.show()
             os.write(witness, f"shown {key} -\n".encode())
+            time.sleep(0.001)  # or nearly every kill would fall in the wait for the disk
             response = random.choice(step.options) if isinstance(step, Trial) else None
             if not isinstance(step, str):
                 word = (
@@ -92,7 +93,7 @@ def kill_headless(study: Study, chance: random.Random) -> Counter[str]:
                 # One kill in ten may fall in the start: the enrolment, or reading the log so far.
                 lines = [witness.readline() for _ in range(chance.randint(1, 40) * (chance.random() > 0.1))]
                 if tally["kills"] < HEADLESS_KILLS:
-                    time.sleep(chance.uniform(0, 0.002 if lines else 0.03))
+                    time.sleep(chance.uniform(0, 0.005 if lines else 0.03))
                     os.kill(child, signal.SIGKILL)
                 lines += witness
             killed = os.WIFSIGNALED(os.waitpid(child, 0)[1])
@@ -131,9 +132,11 @@ def kill_windows(study: Study, chance: random.Random) -> tuple[Counter[str], flo
                         time.sleep(chance.expovariate(2))
                         choice = chance.randint(1, 3)
                         person.take(current, choice)
-                        if isinstance(current.content, Trial):
-                            answers[current.key] = current.content.options[choice - 1]
-                        person.wait("shown")
+                        step = current.content
+                        answers[current.key] = step.options[choice - 1] if isinstance(step, Trial) else "None"
+                        tally["FAULT answered screens shown again"] += (
+                            person.wait("shown")["screen"] in answers
+                        )
                 wait_for(lambda: not folder.running, "the lock")
                 last = person.read_log()[-1]
                 if last["event"] != "done":

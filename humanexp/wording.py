@@ -50,7 +50,7 @@ def read_wording(path: Path = BUILT_IN) -> Wording:
 
 
 def _flatten(values: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in values.items():
         flat |= {f"{name}.{key}": value[key] for key in value} if isinstance(value, dict) else {name: value}
     return flat

@@ -40,8 +40,8 @@ class Window:
 
     def prepare(self, widgets: Sequence[Widget]) -> None:
         """Paint the coming screen in all its states, and let go of the last one's pictures."""
-        for widget in [w for w in self._painted if isinstance(w, Picture | Bar) and w not in widgets]:
-            self._spare.append(self._painted.pop(widget))
+        for old in [w for w in self._painted if isinstance(w, Picture | Bar) and w not in widgets]:
+            self._spare.append(self._painted.pop(old))
         for widget in widgets:
             for look in looks(widget):
                 self._stimulus(look)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping
+from typing import Any, cast
 
 from PIL import Image
 from PyQt6.QtCore import QPointF, QRectF, Qt
@@ -43,7 +44,7 @@ class Brush:
             self._paint(painter, widget, area)
         finally:
             painter.end()
-        data = canvas.constBits().asstring(canvas.sizeInBytes())
+        data = cast(Any, canvas.constBits()).asstring(canvas.sizeInBytes())
         image = Image.frombytes("RGB", (width, height), data, "raw", "RGBX")
         if isinstance(widget, Picture):
             frame = round(_FRAME * width / area.width())
@@ -104,9 +105,9 @@ class Brush:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.drawPolygon(_shape((28, middle - 11), (47, middle), (28, middle + 11)))
         if play.state in ("heard", "spent"):
-            x = area.right() - 38
+            at = area.right() - 38
             painter.setPen(QPen(QColor(ink), 3, cap=Qt.PenCapStyle.RoundCap))
-            painter.drawPolyline(_shape((x - 8, middle), (x - 2, middle + 6), (x + 9, middle - 6)))
+            painter.drawPolyline(_shape((at - 8, middle), (at - 2, middle + 6), (at + 9, middle - 6)))
 
 
 def _card(
