@@ -30,18 +30,22 @@ _NEEDS = {
 
 def missing_runs(runs: pd.DataFrame) -> Iterator[str]:
     """Names the runs that are left out."""
+    never_run = []
     for learner, rows in runs.groupby("learner", sort=False):
+        if not rows[["current", "stale"]].any(axis=None):
+            never_run.append(learner)
+            continue
         parts = []
         for state in ("stale", "missing"):
             who = rows.loc[rows[state] > 0, "participant"]
             if len(who):
                 whose = "everyone" if len(who) == len(rows) > _MOST_NAMED else listed(who, _MOST_NAMED)
                 parts.append(f"{count(rows[state].sum(), f'{state} run')} ({whose})")
-        if parts and not rows["current"].any() and not rows["stale"].any():
-            yield f"{learner} is not reported: its runs are all missing."
-        elif parts:
+        if parts:
             rest = "is reported without" if rows["current"].any() else "is not reported: it has"
             yield f"{learner} {rest} {' and '.join(parts)}."
+    if never_run:
+        yield f"All runs of {listed(never_run)} are missing."
 
 
 def about_learners(results: Results) -> Iterator[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.columns import TASKS
 from analysis.results import HEADLINE, NOT_TESTED, Results
 from analysis.stats.decisions import CONCLUSIONS
-from analysis.stats.estimate import CEILING
+from analysis.stats.estimate import ALPHA, CEILING
 from analysis.wording import agent_name, count, listed, number, opening, p_value, percent, span
 
 _UNITS = {"proportion": (100, 1, "points"), "listens": (1, 2, "listens"), "seconds": (1, 2, "s")}
@@ -111,8 +111,8 @@ class Findings:
                 flagged.append(f"{agent_name(agent)} in {_cells(high)}")
         if flagged:
             yield (
-                f"At ceiling ({CEILING:.0%} or more): {'; '.join(flagged)}. Differences shrink there, which "
-                "alone can flatten a curve, make agents look alike or hide a seen advantage."
+                f"† At ceiling ({CEILING:.0%} or more): {'; '.join(flagged)}. Differences shrink there, "
+                "which alone can flatten a curve, make agents look alike or hide a seen advantage."
             )
 
     def _learning(self) -> Iterator[str]:
@@ -183,7 +183,9 @@ class Findings:
             p = p_value(test["p_holm"])
             p = f"p {p}" if p[0] in "<>" else f"p = {p}"
             evidence = f"{' '.join(amount(test))}, " + p.replace(" ", "\N{NO-BREAK SPACE}")
-            sentences.append(f"{claim} ({evidence}{'; at ceiling' * test['ceiling']}).")
+            # Otherwise an interval clear of zero would seem to contradict the sentence.
+            lost = " once corrected" if test["p"] < ALPHA <= test["p_holm"] else ""
+            sentences.append(f"{claim} ({evidence}{lost}){'†' * test['ceiling']}.")
         return " ".join(sentences)
 
     def _summary(self, measure: str, *agents: str | None) -> list[dict[str, Any]]:

@@ -66,9 +66,8 @@ def accuracy_grid(table: pd.DataFrame, keys: Sequence[str], agents: Sequence[str
     rows: list[list[Cell]] = []
     for key, group in table.groupby(list(keys), sort=False, dropna=False):
         cells = {row["agent"]: _accuracy(row) for row in group.to_dict("records")}
-        rows.append(
-            ["all" if pd.isna(part) else str(part) for part in key] + [cells.get(a, MISSING) for a in agents]
-        )
+        labels = ("all" if pd.isna(part) else str(part) for part in key)
+        rows.append([*labels, *(cells.get(agent, MISSING) for agent in agents)])
     return Grid([*map(opening, keys), *map(heading, agents)], rows, labels=len(keys))
 
 

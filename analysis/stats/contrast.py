@@ -135,8 +135,8 @@ def _groupings(layout: pd.DataFrame, participant: np.ndarray) -> list[tuple[int,
     item = _codes(layout["item"])
     both = _combine(participant, item)
     groupings = [(1, participant, every), (1, item, every), (-1, both, every)]
-    if on_lists and "block" in layout:
-        block = _combine(_codes(layout["list"]), _codes(layout["block"]))
+    if on_lists:
+        block = _combine(_codes(layout["list"]), _codes(layout["block" if "block" in layout else "shots"]))
         if _several_in_each_cell(layout[learner], block[learner]):
             groupings.append((1, block, learner))
             groupings += [(-sign, _combine(block, codes), learner) for sign, codes, _ in groupings[:3]]

@@ -69,7 +69,7 @@ def test_the_page_is_whole_offline_and_marked_simulated(whole):
     study, page = whole
     text, html = words(page), page.read_text(encoding="utf-8")
     assert len(re.findall(r'class="verdict">(supported|contradicted|inconclusive)<', html)) == 4
-    assert "Simulated participants, not people" in text and "stum is not reported" in text
+    assert "Simulated participants, not people" in text and "All runs of stum are missing" in text
     assert "episodic in every cell" in text and "other stimuli" in text
     assert not re.search(r"\b(nan|inf|None|NA)\b", text)
     assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', html))
