@@ -25,7 +25,7 @@ class TripletSettings(EncoderSettings):
         default=120, ge=2, le=2000, multiple_of=2, description="Triplets; half have the picture as anchor."
     )
     learning_rate: float = Field(default=0.001, gt=0, le=1, description="Of Adam.")
-    dropout: float = Field(default=0.2, ge=0, le=0.9, description="On the inputs of the trained layers.")
+    dropout: float = Field(default=0.5, ge=0, le=0.9, description="On the inputs of the trained layers.")
     told_repeats: bool = Field(
         default=False, description="Tell it which earlier exposures show the same item, as the paper did."
     )
