@@ -1,10 +1,10 @@
 PYTHON ?= $(shell command -v python3.12 || command -v python3.11 || echo python3)
 BIN := .venv/bin
 
-# What the checks need on Debian and Ubuntu: a virtual screen, a silent sound device, fonts and voices.
-SYSTEM := flite fonts-noto-cjk fonts-noto-core libasound2-plugins libegl1 libfontconfig1 libfribidi0 libgl1 \
-	libgl1-mesa-dri libglu1-mesa libglx-mesa0 libgomp1 libportaudio2 libxcb-icccm4 libxcb-keysyms1 pulseaudio \
-	pulseaudio-utils xdotool xvfb
+# What the checks need on Debian and Ubuntu: a virtual screen, a silent sound device, fonts, voices and lme4.
+SYSTEM := flite fonts-noto-core fonts-wqy-microhei libasound2-plugins libdbus-1-3 libegl1 libfontconfig1 libgl1 \
+	libgl1-mesa-dri libglu1-mesa libglx-mesa0 libportaudio2 libxkbcommon0 pulseaudio \
+	pulseaudio-utils r-cran-lme4 xvfb
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 
 .PHONY: demo test bench system

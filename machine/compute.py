@@ -45,11 +45,12 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
 
 class QuickLinear(nn.Module):
-    """Stands in for a frozen `nn.Linear`."""
+    """Stands in for a frozen `nn.Linear` on the CPU, with its weights laid out once as oneDNN wants them."""
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        self.weight, self.bias = layer.weight, layer.bias
+        self.weight, self.bias = layer.weight, layer.bias  # some models read these directly
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight, 128) if _ONEDNN else layer.weight
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return linear(inputs, self.weight, self.bias)
+        return linear(inputs, self._packed, self.bias)

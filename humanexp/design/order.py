@@ -35,7 +35,7 @@ def _ordered_block(block: Block, places: Iterator[int], random: Random) -> Block
         exposures += _shuffled(list(cycle), exposures[-1].item if exposures else None, random)
     trials: list[Trial] = []
     for _, task in groupby(block.trials, lambda trial: trial.task):
-        trials += _shuffled(list(task), (trials or exposures)[-1].item, random)
+        trials += _shuffled(list(task), trials[-1].item if trials else exposures[-1].item, random)
     placed = tuple(_with_answer_at(trial, next(places), random) for trial in trials)
     return block.model_copy(update={"exposures": tuple(exposures), "trials": placed})
 

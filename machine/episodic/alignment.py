@@ -1,16 +1,6 @@
-"""Dynamic time warping, for many pairs of recordings at once."""
+"""Dynamic time warping at any pace, for many pairs of recordings at once."""
 
 import numpy as np
-
-STEPS = 24
-
-
-def even_steps(frames: np.ndarray) -> np.ndarray:
-    """(frames, width) to (STEPS, width), so that every pair aligns on one grid whatever its length."""
-    edges = np.linspace(0, len(frames), STEPS + 1)[:, None]
-    starts = np.arange(len(frames))
-    overlap = np.clip(np.minimum(edges[1:], starts + 1) - np.maximum(edges[:-1], starts), 0, None)
-    return (overlap / overlap.sum(axis=1, keepdims=True)).astype(np.float32) @ frames
 
 
 def warped_cost(costs: np.ndarray) -> np.ndarray:

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from machine.episodic.alignment import even_steps, warped_cost
+from machine.episodic.alignment import warped_cost
 from machine.protocol import Percept
+from stimuli.measures.stretching import stretch
+
+_STEPS = 32
 
 
 class Memory:
@@ -38,4 +41,4 @@ class Memory:
 
 def _steps(percept: Percept) -> np.ndarray:
     features = percept.features[percept.kind].astype(np.float32)
-    return even_steps(features) if percept.kind == "audio" else features[None]
+    return stretch(features, _STEPS) if percept.kind == "audio" else features[None]

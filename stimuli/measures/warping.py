@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from stimuli.audio import resample
+from stimuli.measures.stretching import stretch
 
 FRAMES = 40  # every word is stretched to this many, so that thousands of pairs are warped as one array
 STEP_S = 0.01
@@ -36,13 +37,7 @@ def cepstra(samples: np.ndarray, rate: int) -> tuple[np.ndarray, float]:
     sounding = np.flatnonzero(level > level.max() - _EDGE_DB)
     bands = bands[max(0, sounding[0] - 1) : sounding[-1] + 2]
     values = fft.dct(np.log(bands + bands.max() * 10 ** (-_RANGE_DB / 10)), norm="ortho")[:, :_CEPSTRA]
-    # Each new frame is the mean of the old ones that it covers.
-    edges, totals = (
-        np.linspace(0, len(values), FRAMES + 1),
-        np.cumsum(np.pad(values, ((1, 0), (0, 0))), axis=0),
-    )
-    at_edges = np.stack([np.interp(edges, np.arange(len(totals)), column) for column in totals.T], axis=1)
-    values = np.diff(at_edges, axis=0) * FRAMES / len(values)
+    values = stretch(values, FRAMES)
     return np.hstack([values, np.gradient(values, axis=0)]).astype(np.float32), len(bands) * STEP_S
 
 

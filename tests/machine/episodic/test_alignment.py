@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from machine.episodic.alignment import STEPS, even_steps, warped_cost
+from machine.episodic.alignment import warped_cost
 
 
 def plain_cost(costs):
@@ -22,8 +22,3 @@ def plain_cost(costs):
 def test_the_cost_is_the_plain_recursions(n, m, seed):
     costs = np.random.default_rng(seed).random((3, n, m))
     assert warped_cost(costs) == pytest.approx([plain_cost(grid) for grid in costs])
-
-
-@given(st.integers(1, 100))
-def test_steps_use_every_frame_equally(frames):
-    assert even_steps(np.eye(frames, dtype=np.float32)).sum(axis=0) == pytest.approx(STEPS / frames, rel=1e-4)

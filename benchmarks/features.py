@@ -1,0 +1,78 @@
+"""Features for a new stimulus set, beside calling the stock models file by file on all cores.
+
+Both sides read the files and load their models. The stock Whisper encoder is given the same 2 s
+window as ours, not its usual 30 s, so that the answers can be compared.
+"""
+
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+from PIL import Image
+
+import yoked
+from humanexp.study import Study
+from machine import Encoder
+from machine.perception.cache import FeatureCache, Input
+from machine.perception.senses import study_input
+from machine.perception.settings import EncoderSettings
+
+FILES = 300  # of each kind
+
+
+def stock_images(encoder: Encoder, inputs: list[Input]) -> Iterator[np.ndarray]:
+    model = transformers.AutoModel.from_pretrained(encoder.folder)
+    mean, deviation = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
+    for each in inputs:
+        pixels = torch.tensor(np.asarray(Image.fromarray(each.read()).resize((224, 224))))
+        yield model(((pixels / 255 - mean) / deviation).permute(2, 0, 1)[None]).pooler_output[0].numpy()
+
+
+def stock_audio(encoder: Encoder, inputs: list[Input]) -> Iterator[np.ndarray]:
+    prepare = transformers.AutoFeatureExtractor.from_pretrained(encoder.folder)
+    model = transformers.AutoModel.from_pretrained(encoder.folder).encoder
+    model.config.max_source_positions = 100
+    model.embed_positions = torch.nn.Embedding.from_pretrained(model.embed_positions.weight[:100])
+    for each in inputs:
+        samples = each.read()
+        mel = prepare(samples, sampling_rate=16000, max_length=32000, return_tensors="pt").input_features
+        layer = model(mel, output_hidden_states=True).hidden_states[encoder.layer]
+        yield layer[0, : -(-len(samples) // 320)].numpy()
+
+
+def main() -> None:
+    totals = np.zeros(2)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["YOKED_CACHE"] = folder
+        study = Study(yoked.init(Path(folder) / "study"))
+        everything = [study_input(s, study.stimulus_path(s.stimulus)) for s in study.stimuli.values()]
+        for kind, stock in (("image", stock_images), ("audio", stock_audio)):
+            encoder = EncoderSettings().encoders(Path())[kind]
+            inputs = [each for each in everything if each.kind == kind][:FILES]
+            encoder.load("cpu")  # imports and the disk cache are warm for both
+            start = time.perf_counter()
+            with torch.inference_mode():
+                expected = list(stock(encoder, inputs))
+            middle = time.perf_counter()
+            cache = FeatureCache(encoder, "cpu")
+            cache.fill(inputs)
+            seconds = np.array([middle - start, time.perf_counter() - middle])
+            totals += seconds
+            error = max(
+                np.linalg.norm(cache.read(each) - want) / np.linalg.norm(want)
+                for each, want in zip(inputs, expected, strict=True)
+            )
+            print(
+                f"{kind}: stock {seconds[0]:.1f} s, ours {seconds[1]:.1f} s, ratio {seconds[0] / seconds[1]:.2f}, "
+                f"largest relative difference {error:.1e}"
+            )
+    print(f"{totals[0] / totals[1]:.2f}")
+
+
+if __name__ == "__main__":
+    main()

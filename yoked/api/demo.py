@@ -1,0 +1,32 @@
+"""The whole of a study in one go, on simulated participants."""
+
+from pathlib import Path
+
+from yoked.api.learners import machine
+from yoked.api.reports import report
+from yoked.api.sessions import simulate
+from yoked.api.study import init
+from yoked_core.errors import YokedError, require_extra
+from yoked_core.progress import say
+
+FOLDER = "demo-study"
+
+
+def demo(folder: str | Path = FOLDER) -> Path:
+    """Make a study, simulate six participants, run the learners and report. Returns the report's path.
+
+    Run again, it goes on from what is there.
+    """
+    require_extra("machine")
+    from humanexp.study import SETTINGS, Study
+
+    if not (Path(folder) / SETTINGS).exists():
+        say("Making a study from the built-in stimuli")
+        init(folder)
+    elif Study(folder).has_people:
+        raise YokedError(f"{folder} is a study with people in it. Give the demo a folder of its own.")
+    say("Simulating six participants")
+    simulate(folder, participants=6)
+    machine(folder, seeds=1)
+    say("Writing the report")
+    return report(folder)
