@@ -68,8 +68,8 @@ def main() -> None:
                 for each, want in zip(inputs, expected, strict=True)
             )
             print(
-                f"{kind}: stock {seconds[0]:.1f} s, ours {seconds[1]:.1f} s, ratio {seconds[0] / seconds[1]:.2f}, "
-                f"largest relative difference {error:.1e}"
+                f"{kind}: stock {seconds[0]:.1f} s, ours {seconds[1]:.1f} s, "
+                f"ratio {seconds[0] / seconds[1]:.2f}, largest relative difference {error:.1e}"
             )
     print(f"{totals[0] / totals[1]:.2f}")
 

@@ -15,7 +15,7 @@ def merge(study: Study, other: Study) -> list[str]:
     """Copy people's sessions from `other`, which is left as it is. Returns a line for each change."""
     if study.path.resolve() == other.path.resolve():
         raise YokedError(f"{other.path} is the study itself. Name the other room's copy.")
-    incoming = [f for f in other.folders() if f.withdrawn or f.enrolment.source == "human"]
+    incoming = [f for f in other.folders() if f.source == "human"]
     with study.locked():
         if foreign := [s.participant for s in incoming if not s.withdrawn and not study.same_design(s)]:
             raise YokedError(

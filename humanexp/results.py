@@ -144,7 +144,9 @@ def delete_runs(study: Study, participant: str) -> None:
 
 def _unchanged(study: Study, card: LearnerCard) -> bool:
     return digest(card.requested) == digest(study.settings.of_learner(card.name)) and all(
-        file_hash(Path(path)) == sha256 for path, sha256 in card.files.items() if Path(path).is_file()
+        file_hash(study.path / path) == sha256
+        for path, sha256 in card.files.items()
+        if (study.path / path).is_file()
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from humanexp.events import parse_event, read_events
+from humanexp.participants import SIMULATED
 from humanexp.record import Record, build_record
 from humanexp.schedule import Schedule
 from humanexp.stored import Stored
@@ -66,6 +67,12 @@ class SessionFolder:
     @property
     def withdrawn(self) -> bool:
         return (self.path / WITHDRAWAL).exists()
+
+    @property
+    def source(self) -> Source:
+        if self.withdrawn:  # only the id is left to go by
+            return "simulated" if self.participant.startswith(SIMULATED) else "human"
+        return self.enrolment.source
 
     @property
     def uid(self) -> str:

@@ -78,7 +78,7 @@ def study_status(study: Study) -> Status:
 
 def session_status(study: Study, session: SessionFolder) -> SessionStatus:
     if session.withdrawn:
-        return SessionStatus(session.participant, "human", None, "withdrawn")
+        return SessionStatus(session.participant, session.source, None, "withdrawn")
     enrolment = session.enrolment
     notes = [f"entered as {enrolment.participant}"] if enrolment.participant != session.participant else []
     state: State

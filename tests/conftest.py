@@ -1,7 +1,10 @@
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from stimuli import builtin
 
 settings.register_profile(
     "yoked", derandomize=True, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
@@ -16,3 +19,23 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the reference data in ../shared/data is absent")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's cache of features."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("YOKED_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def ten_items(tmp_path_factory):
+    """Folders of the first ten built-in objects and words."""
+    folder = tmp_path_factory.mktemp("ten")
+    (folder / "images").mkdir()
+    for picture in sorted(builtin.OBJECTS.glob("*.png"))[:10]:
+        shutil.copy(picture, folder / "images")
+    for word in sorted(builtin.WORDS.glob("*/"))[:10]:
+        shutil.copytree(word, folder / "audio" / word.name)
+    return folder / "images", folder / "audio"

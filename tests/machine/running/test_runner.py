@@ -90,6 +90,9 @@ def test_a_copied_study_keeps_its_runs(bench, tmp_path):
     bench.path = bench.path.rename(tmp_path / "moved")
     assert len(bench.inventory("mine").current) == 6
     assert bench.run("mine") == 0
+    bench.path = shutil.copytree(bench.path, tmp_path / "copied")
+    (bench.path / "learners.py").write_text("changed", encoding="utf-8")
+    assert len(bench.inventory("mine").stale) == 6
 
 
 def test_an_interrupted_run_keeps_its_finished_work(bench, tmp_path):

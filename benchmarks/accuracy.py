@@ -1,0 +1,44 @@
+"""Learners' accuracy on a stimulus set, IR and AR averaged, over the lists of one or more designs.
+
+With few items a design has few lists and so few pairs of speakers; --designs draws more.
+"""
+
+import argparse
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+import yoked
+from humanexp.results import take_inventory
+from humanexp.study import Study
+from humanexp.subjects import list_subjects
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("learners", nargs="+")
+    parser.add_argument("--images")
+    parser.add_argument("--audio")
+    parser.add_argument("--shots", type=int, nargs="+")
+    parser.add_argument("--designs", type=int, default=1)
+    given = parser.parse_args()
+    right = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        path = yoked.init(Path(folder) / "study", images=given.images, audio=given.audio, shots=given.shots)
+        settings = (path / "study.toml").read_text(encoding="utf-8")
+        for seed in range(given.designs):
+            (path / "study.toml").write_text(settings.replace("seed = 0", f"seed = {seed}"), encoding="utf-8")
+            yoked.machine(path, learners=given.learners, seeds=1)
+            study = Study(path)
+            for learner in given.learners:
+                for slot in take_inventory(study, learner, list_subjects(study)).current:
+                    for block, run in zip(slot.subject.schedule.blocks, slot.read().blocks, strict=True):
+                        for trial, answer in zip(block.trials, run.answers, strict=True):
+                            right[learner, block.shots, trial.query].append(answer.response == trial.answer)
+    for (learner, shots, query), trials in sorted(right.items()):
+        print(f"{learner}, {shots} shots, {query}: {fmean(trials):.1%} of {len(trials)} trials")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.factories import make_study
+
+# Stands in for an install without extras, and then runs the command line.
+WITHOUT_EXTRAS = (
+    "import sys;"
+    "sys.modules.update(dict.fromkeys('torch torchaudio transformers safetensors huggingface_hub mitsuba piper'.split()));"
+    "from yoked.cli.main import main; main()"
+)
+
+
+def yoked(*arguments, cwd):
+    command = [sys.executable, "-c", WITHOUT_EXTRAS, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("status nowhere", "nowhere is not a study"),
+        ("init s", "s already exists"),
+        ("init new --shots 1,x", "--shots is '1,x'"),
+        ("init new --shots 0", "design.shots is 0"),
+        ("simulate s --participants 0", "--participants is 0"),
+        ("exclude s P9 --reason late", "no participant 'P9'"),
+        ("machine s", 'pip install ".[machine]"'),
+        ("demo", 'pip install ".[machine]"'),
+        ("stimuli generate new", 'pip install ".[generate]"'),
+    ],
+)
+def test_a_mistake_gets_one_line_and_leaves_nothing(tmp_path, command, message):
+    make_study(tmp_path / "s", shots=(1,), block_size=2)
+    done = yoked(*command.split(), cwd=tmp_path)
+    (line,) = done.stderr.splitlines()
+    assert message in line
+    assert done.returncode == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["s"]
+
+
+def test_a_design_that_the_stimuli_cannot_fill_is_refused_and_its_way_out_works(ten_items, tmp_path):
+    init = ["init", "s", "--images", ten_items[0], "--audio", ten_items[1]]
+    assert "--shots 3." in yoked(*init, cwd=tmp_path).stderr
+    assert list(tmp_path.iterdir()) == []
+    assert "10 words in 120 recordings by 6 speakers" in yoked(*init, "--shots", "3", cwd=tmp_path).stdout
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import sys, yoked.cli.main; print(sorted({'numpy', 'pandas', 'pydantic', 'PIL'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

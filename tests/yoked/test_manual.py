@@ -1,0 +1,113 @@
+"""Every `yoked` command and Python example in the manual, run page by page on a small study."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import soundfile
+import typer
+from PIL import Image
+
+import yoked
+from humanexp.study import Study
+from stimuli import builtin
+from tests.factories import add_person
+from yoked.cli.main import app
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(page for page in (ROOT / "docs").glob("*.md") if page.name != "results.md"),
+]
+
+# Added after a command's own options, which they override, so that it takes seconds.
+SMALLER = {
+    "init": "--shots 1,2 --block-size 2",
+    "machine": "--seeds 1 --workers 1",
+    "power": "--studies 20",
+    "pretrain": "--epochs 1",
+    "stimuli generate": "--objects 1 --voice slt --voice rms --takes 1",
+    "stum train": "--objects 3 --steps 4 --images coil-100 --audio names",
+}
+
+
+def examples(page):
+    """In order: commands in blocks, commands in running text that name the example study, and Python."""
+    pattern = r"^(yoked .*?)(?: +#.*)?$|`(yoked [^`]*my-study[^`]*)`|^```python\n((?:.*\n)*?)```"
+    return re.findall(pattern, page.read_text(encoding="utf-8"), re.MULTILINE)
+
+
+@pytest.fixture
+def lab(ten_items, tmp_path, monkeypatch):
+    """A working folder with the files that the manual's examples name."""
+    monkeypatch.chdir(tmp_path)
+    pictures, words = sorted(ten_items[0].iterdir())[:4], sorted(ten_items[1].iterdir())[:4]
+    for number, (picture, word) in enumerate(zip(pictures, words, strict=True)):
+        for folder in ("photos", "my-objects"):
+            Path(folder).mkdir(exist_ok=True)
+            shutil.copy(picture, folder)
+        for folder in ("names", "my-words"):
+            shutil.copytree(word, Path(folder, word.name))
+        Path("coil-100").mkdir(exist_ok=True)
+        for view in range(6):
+            Image.open(picture).rotate(10 * view, fillcolor="white").save(f"coil-100/obj{number}__{view}.png")
+    monkeypatch.setattr(builtin, "OBJECTS", tmp_path / "photos")
+    monkeypatch.setattr(builtin, "WORDS", tmp_path / "names")
+    monkeypatch.setattr("machine.material.CLASSES", 3)
+    takes = sorted(Path("names").glob("*/*"))
+    rows = [f"{take.parent.name},{take.name.partition('_')[0]},{take}" for take in takes]
+    Path("recordings.csv").write_text("\n".join(["word,speaker,file", *rows]), encoding="utf-8")
+    rows = [f"{picture.stem},{word.name}" for picture, word in zip(pictures, words, strict=True)]
+    Path("pairs.csv").write_text("\n".join(["object,word", *rows]), encoding="utf-8")
+    shutil.copy(pictures[0], "cup.png")
+    soundfile.write("cup.wav", *soundfile.read(takes[0]))
+    shutil.copy(ROOT / "tests/stored/format-1-tables/trials.csv", "elsewhere.csv")
+    shutil.copytree(ROOT / "docs/examples", "docs/examples")
+
+
+def run_command(line):
+    name = next((name for name in SMALLER if line.startswith(f"yoked {name} ")), None)
+    words = shlex.split(f"{line} {SMALLER.get(name, '')}")[1:]
+    command = typer.main.get_command(app)
+    if "my-study" in words and words[0] != "init" and not Path("my-study").exists():
+        run_command("yoked init my-study")
+        add_person(Study("my-study"), "P00")
+    if words[0] in ("run", "check") or "--window" in words:
+        # These need somebody at the window, whom the app's own tests provide. Here their options are read.
+        options = command.commands[words[0]].make_context(words[0], words[1:]).params
+        if options.get("participant"):
+            add_person(Study("my-study"), options["participant"])
+        return
+    if words[0] == "merge":
+        shutil.copytree(words[1], words[2])
+    if words[0] == "demo":  # it goes on from a study that is there
+        run_command("yoked init demo-study")
+    if words[0] == "init" and "fresh/images" in words:  # one object was generated, and a study needs more
+        for kept, fresh in (("photos", "fresh/images"), ("names", "fresh/audio")):
+            shutil.copytree(kept, fresh, dirs_exist_ok=True)
+    assert not command.main([*words, *["--yes"] * (words[0] == "withdraw")], standalone_mode=False), line
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, lab, monkeypatch):
+    init, train = yoked.init, yoked.stum_train
+    small = {"objects": 3, "steps": 4, "images": "coil-100", "audio": "names"}
+    monkeypatch.setattr(yoked, "init", lambda study, **_: init(study, shots=[1, 2], block_size=2))
+    monkeypatch.setattr(yoked, "stum_train", lambda out, **options: train(out, **options, **small))
+    for block, inline, python in examples(page):
+        if python:
+            exec(python, {"yoked": yoked})
+        else:
+            run_command(block or inline)
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "docs/results.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
