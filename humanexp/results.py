@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from humanexp.settings.design import Task
 from humanexp.stored import Stored, digest
@@ -16,6 +16,22 @@ from yoked_core.errors import YokedError
 _CARD = "learner.json"
 
 
+class Watched(Stored):
+    """A file of code or weights as it was. Its size and time spare reading a large one again."""
+
+    sha256: str
+    size: int
+    modified_ns: int
+
+    @classmethod
+    def of(cls, path: Path, sha256: str) -> Self:
+        return cls(sha256=sha256, size=path.stat().st_size, modified_ns=path.stat().st_mtime_ns)
+
+    def changed(self, path: Path) -> bool:
+        """A file that is absent, as on another computer, is not known to have changed."""
+        return path.is_file() and self != self.of(path, self.sha256) and file_hash(path) != self.sha256
+
+
 class LearnerCard(Stored):
     """machine/<learner>/learner.json: the learner as `yoked machine` last ran it."""
 
@@ -25,7 +41,7 @@ class LearnerCard(Stored):
     fingerprint: str  # of all that decides its answers
     requested: dict[str, Any]  # what study.toml said about it
     provenance: dict[str, Any]  # every setting, and the revisions of its code, weights and encoders
-    files: dict[str, str]  # path: sha256 of its code and weights, checked wherever they exist
+    files: dict[str, Watched]  # its code, weights and encoders; a relative path starts from the study
     seeds: int
 
 
@@ -143,10 +159,8 @@ def delete_runs(study: Study, participant: str) -> None:
 
 
 def _unchanged(study: Study, card: LearnerCard) -> bool:
-    return digest(card.requested) == digest(study.settings.of_learner(card.name)) and all(
-        file_hash(study.path / path) == sha256
-        for path, sha256 in card.files.items()
-        if (study.path / path).is_file()
+    return digest(card.requested) == digest(study.settings.of_learner(card.name)) and not any(
+        file.changed(study.path / path) for path, file in card.files.items()
     )
 
 

@@ -1,12 +1,16 @@
 """Text files that people save from Notepad, Excel or R."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Any
 
 from bs4 import UnicodeDammit
 
 from yoked_core.errors import YokedError
+
+# Bytes that are no text reach the caller as a table or settings that it refuses in its own words.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def read_text(path: Path) -> str:

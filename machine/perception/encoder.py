@@ -29,9 +29,14 @@ class Encoder:
         return _locate(self.model)
 
     @property
+    def weights(self) -> Path:
+        return self.folder / _FILES[-1]
+
+    @property
     def identity(self) -> dict[str, Any]:
         """By content, so that a local copy of a hub model is the same encoder."""
-        return {"weights": _weights_hash(self.folder), "layer": self.layer, "revision": _REVISION}
+        sha256 = _weights_hash(self.weights.resolve(), self.weights.stat().st_mtime_ns)
+        return {"weights": sha256, "layer": self.layer, "revision": _REVISION}
 
     def load(self, device: str) -> Extract:
         from machine.perception.networks import load_image_network, load_speech_network
@@ -72,7 +77,6 @@ def _locate(model: str) -> Path:
 
 
 @cache
-def _weights_hash(folder: Path) -> str:
-    weights = (folder / _FILES[-1]).resolve()
+def _weights_hash(weights: Path, _modified: int) -> str:
     # The hub's cache names a large file by its SHA-256, which saves reading it.
     return weights.name if re.fullmatch(r"[0-9a-f]{64}", weights.name) else file_hash(weights)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
 from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
@@ -51,6 +51,11 @@ def local_workers(count: int | None, device: str) -> Iterator[Workers]:
     executor = ProcessPoolExecutor(count, timeout=120, env=single)
     try:
         yield Workers(executor, count)
+    except BrokenExecutor as error:
+        raise YokedError(
+            "A worker process died, perhaps for want of memory. Finished runs are kept: "
+            "run again, with fewer --workers."
+        ) from error
     finally:
         executor.shutdown(kill_workers=True)
 
@@ -59,7 +64,7 @@ def local_workers(count: int | None, device: str) -> Iterator[Workers]:
 def cluster_workers(address: str) -> Iterator[Workers]:
     """Dask gives the jobs of a worker that dies to the others."""
     require_extra("dask")
-    from distributed import Client
+    from distributed import Client, KilledWorker
 
     try:
         client = Client(address, timeout=10, set_as_default=False)
@@ -75,4 +80,10 @@ def cluster_workers(address: str) -> Iterator[Workers]:
             raise YokedError(
                 f"The scheduler has no workers. Start some with `dask worker {address}`."
             ) from None
-        yield Workers(client.get_executor(pure=False), len(client.nthreads()))
+        try:
+            yield Workers(client.get_executor(pure=False), len(client.nthreads()))
+        except (KilledWorker, CancelledError) as error:
+            raise YokedError(
+                f"The cluster at {address} lost its scheduler, or worker after worker. Finished runs are "
+                "kept: see its logs, and run again."
+            ) from error

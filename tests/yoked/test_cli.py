@@ -6,11 +6,14 @@ import pytest
 from tests.factories import make_study
 
 # Stands in for an install without extras, and then runs the command line.
-WITHOUT_EXTRAS = (
-    "import sys;"
-    "sys.modules.update(dict.fromkeys('torch torchaudio transformers safetensors huggingface_hub mitsuba piper'.split()));"
-    "from yoked.cli.main import main; main()"
-)
+WITHOUT_EXTRAS = """
+from importlib.machinery import PathFinder
+hidden = "torch torchaudio transformers safetensors huggingface_hub mitsuba piper".split()
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *more: None if name in hidden else find(name, *more)
+from yoked.cli.main import main
+main()
+"""
 
 
 def yoked(*arguments, cwd):

@@ -10,8 +10,10 @@ import pytest
 import torch
 import transformers as hf
 
+import yoked
 from machine import Encoder
 from machine.perception.cache import FeatureCache, Input
+from tests.factories import edit_settings, make_study
 from yoked_core.errors import YokedError
 
 SMALL = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
@@ -92,6 +94,20 @@ def test_features_are_cached_by_content_and_encoder_whatever_their_company(
     assert not np.array_equal(features("a", folder, 1, inputs[:1]), together)
     next((tmp_path / "b").rglob("*.npy")).write_bytes(b"")
     np.testing.assert_array_equal(features("b", folder, 2, inputs[:1]), together)
+
+
+def test_runs_go_stale_when_a_local_encoders_weights_change(models, tmp_path):
+    study = make_study(tmp_path / "study", files=True, shots=(1,), block_size=2)
+    weights = shutil.copytree(models["dino"][0], study.path / "eyes") / "model.safetensors"
+    ears = f"speech_encoder = '{models['whisper'][0]}'\nspeech_layer = 1"
+    table = f"[learners.episodic]\nimage_encoder = 'eyes'\n{ears}"
+    study = edit_settings(study, "[machine]", f"{table}\n[machine]")
+    assert yoked.machine(study.path, learners="episodic", seeds=1, workers=1) == {"episodic": 2}
+    weights.touch()
+    assert yoked.status(study.path).learners[2].current == 2
+    weights.write_bytes(weights.read_bytes()[:-4] + b"\0\0\0\x3f")
+    assert yoked.status(study.path).learners[2].stale == 2
+    assert yoked.machine(study.path, learners="episodic", seeds=1, workers=1) == {"episodic": 2}
 
 
 def test_a_wrong_model_or_layer_is_named(models):

@@ -53,6 +53,12 @@ def test_a_cluster_with_no_study_on_disk_finishes_though_a_worker_is_killed(benc
     assert bench.runs("there") == bench.runs("here")
 
 
+def test_a_local_worker_that_dies_gets_one_line(bench, tmp_path):
+    bench.add("mine", "Fragile", tally=f"'{tmp_path / 'tally'}'", at=1, die="true")
+    with pytest.raises(YokedError, match="worker process died"):
+        bench.run("mine", workers=2)
+
+
 def test_a_missing_device_is_named(bench):
     with pytest.raises(YokedError, match=r"no device 'tpu'.*cpu"):
         bench.run(f"{bench.code}:Nearest", device="tpu")
