@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from humanexp.results import LearnerCard, read_card
+from humanexp.results import LearnerCard, Watched, read_card
 from humanexp.settings.section import Section
 from humanexp.stored import digest
 from humanexp.study import SETTINGS, Study
 from machine.episodic.recipe import episodic_recipe
 from machine.own import own_recipe
+from machine.perception.encoder import Encoder
 from machine.perception.settings import EncoderSettings
 from machine.recipe import Recipe
 from machine.triplet.recipe import TripletSettings, triplet_recipe
@@ -66,12 +67,12 @@ def resolve(study: Study, asked: str, seeds: int) -> Entry:
             f"There is no learner '{source}'. {did_you_mean(source, known)} Your own is FILE.py:Class."
         )
 
-    files = {str(path): file_hash(path) for path in recipe.files}
+    files = {path: file_hash(path) for path in recipe.files}
     provenance = {
         **recipe.provenance,
         "elimination": elimination,
         "features": {feature: extractor.identity for feature, extractor in recipe.features.items()},
-        "files": {Path(path).name: sha256 for path, sha256 in files.items()},
+        "files": {path.name: sha256 for path, sha256 in files.items()},
     }
     card = LearnerCard(
         name=name,
@@ -80,10 +81,24 @@ def resolve(study: Study, asked: str, seeds: int) -> Entry:
         fingerprint=digest(provenance),
         requested=requested,
         provenance=provenance,
-        files=files,
+        files=_watch(study, files | _encoder_files(recipe)),
         seeds=seeds,
     )
     return Entry(card, recipe, elimination)
+
+
+def _encoder_files(recipe: Recipe) -> dict[Path, str]:
+    chained = [part for extractor in recipe.features.values() for part in (extractor, extractor.source)]
+    return {part.weights: part.identity["weights"] for part in chained if isinstance(part, Encoder)}
+
+
+def _watch(study: Study, files: dict[Path, str]) -> dict[str, Watched]:
+    """A file in the study is named from there, so that it moves with it."""
+    inside = study.path.resolve()
+    return {
+        (path.relative_to(inside) if path.is_relative_to(inside) else path).as_posix(): Watched.of(path, sha256)
+        for path, sha256 in files.items()
+    }
 
 
 def learner_help() -> str:
