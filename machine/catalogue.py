@@ -15,6 +15,7 @@ from machine.own import own_recipe
 from machine.perception.encoder import Encoder
 from machine.perception.settings import EncoderSettings
 from machine.recipe import Recipe
+from machine.stum.recipe import FrozenSettings, StumSettings, frozen_recipe, stum_recipe
 from machine.triplet.recipe import TripletSettings, triplet_recipe
 from stimuli.manifest import file_hash
 from yoked_core.errors import YokedError, did_you_mean
@@ -22,6 +23,8 @@ from yoked_core.errors import YokedError, did_you_mean
 # A recipe is made from the learner's settings and the folder that relative paths start from.
 BUILT_IN: dict[str, tuple[type[Section], Callable[[Any, Path], Recipe]]] = {
     "triplet": (TripletSettings, triplet_recipe),
+    "stum": (StumSettings, stum_recipe),
+    "stum-frozen": (FrozenSettings, frozen_recipe),
     "episodic": (EncoderSettings, episodic_recipe),
 }
 _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,58}[A-Za-z0-9])?")  # it also names a folder

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-MARGIN = 1.2  # between unit vectors, which are 1.41 apart when unrelated
-PUSH = 0.5
+MARGIN = 1.1  # between unit vectors, which are 1.41 apart when unrelated
+PUSH = 0.95  # the weight of all negatives, where all positives weigh 1
 
 TimeCue = Callable[[Tensor], Tensor]
 """Equation 1's H: from seconds between two inputs to the distance wanted, NaN where there is none."""
@@ -19,7 +19,6 @@ class Pairs:
 
     first: Tensor
     second: Tensor
-    gap_s: Tensor
     together: Tensor  # within one time window: equation 4's Z = 0
 
 
@@ -40,7 +39,7 @@ def time_cue_terms(distance: Tensor, gap_s: Tensor, cue: TimeCue) -> Tensor:
     return (distance - wanted.nan_to_num()).abs() * wanted.isfinite()
 
 
-def balanced_sum(terms: Tensor, together: Tensor) -> Tensor:
+def balanced_sum(terms: Tensor, together: Tensor, push: float = PUSH) -> Tensor:
     """The sum over the last axis, with each side divided by the number of its terms that are not yet 0.
 
     A batch of all pairs is nearly all negatives, most of them long since far enough, and a plain mean would
@@ -49,7 +48,7 @@ def balanced_sum(terms: Tensor, together: Tensor) -> Tensor:
     """
     active = terms.detach() > 0
     near, far = together & active, ~together & active
-    weights = near / near.sum(-1, keepdim=True).clamp(min=1) + PUSH * far / far.sum(-1, keepdim=True).clamp(
+    weights = near / near.sum(-1, keepdim=True).clamp(min=1) + push * far / far.sum(-1, keepdim=True).clamp(
         min=1
     )
     return (weights * terms).sum(-1)

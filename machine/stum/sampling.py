@@ -16,7 +16,6 @@ from machine.stum.stream import FPS, Frame, Spectrogram, Stream
 
 NEGATIVE_LAG = 300  # frames
 
-_FRAMES_EACH = 2
 _USES = 3  # of each fixation in the buffer, on average, before the stream moves on
 _ANCHORS_EACH = 8
 
@@ -28,6 +27,7 @@ class Batch:
     frames: list[Frame]
     words: list[Spectrogram]
     pairs: Pairs
+    gap_s: torch.Tensor  # [pairs]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,9 @@ def batches(stream: Stream, settings: Settings) -> Iterator[Batch]:
 def _dense(seen: Iterator[Fixation], settings: Settings, random: Generator) -> Iterator[Batch]:
     while stretch := list(islice(seen, settings.buffer)):
         for _ in range(max(1, _USES * len(stretch) // settings.batch)):
-            yield _all_pairs([stretch[i] for i in random.permutation(len(stretch))[: settings.batch]], random)
+            yield _all_pairs(
+                [stretch[i] for i in random.permutation(len(stretch))[: settings.batch]], settings, random
+            )
 
 
 def _dense_online(seen: Iterator[Fixation], settings: Settings, random: Generator) -> Iterator[Batch]:
@@ -63,7 +65,7 @@ def _dense_online(seen: Iterator[Fixation], settings: Settings, random: Generato
     for present in seen:
         if past:
             recalled = [past[i] for i in random.permutation(len(past))[: settings.batch - 1]]
-            yield _all_pairs([present, *recalled], random)
+            yield _all_pairs([present, *recalled], settings, random)
         past.append(present)
 
 
@@ -114,11 +116,13 @@ def _words(fixation: Fixation) -> list[_Moment]:
     return [_Moment(time, fixation.start, word) for time, word in fixation.words]
 
 
-def _all_pairs(chosen: Sequence[Fixation], random: Generator) -> Batch:
+def _all_pairs(chosen: Sequence[Fixation], settings: Settings, random: Generator) -> Batch:
     moments = []
-    for fixation, places in zip(chosen, random.random((len(chosen), _FRAMES_EACH)), strict=True):
+    for fixation, places in zip(chosen, random.random((len(chosen), settings.frames)), strict=True):
         moments += [_frame(fixation, fixation.start + int(place * len(fixation.frames))) for place in places]
         moments += _words(fixation)
+    if settings.turn_frames:  # each will be turned its own way, so even one still picture makes two inputs
+        moments = [_Moment(moment.time, moment.window, moment.content.view()) for moment in moments]
     first, second = torch.triu_indices(len(moments), len(moments), 1)
     return _batch(moments, first, second)
 
@@ -136,4 +140,4 @@ def _batch(moments: Sequence[_Moment], first: torch.Tensor, second: torch.Tensor
     row = {id(content): number for number, content in enumerate(frames + words)}
     rows, times, windows = torch.tensor([(row[id(m.content)], m.time, m.window) for m in moments]).T
     gap_s = (times[first] - times[second]).abs() / FPS
-    return Batch(frames, words, Pairs(rows[first], rows[second], gap_s, windows[first] == windows[second]))
+    return Batch(frames, words, Pairs(rows[first], rows[second], windows[first] == windows[second]), gap_s)

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import torch
 
-from machine.stum.losses import TimeCue
+from machine.stum.losses import MARGIN, PUSH, TimeCue
 from yoked_core.errors import YokedError, did_you_mean
 
 Sampling = Literal["dense", "paper"]
@@ -21,8 +21,11 @@ class Settings:
     online: bool = False  # a step after each fixation, on it and on the past alone
     time_cue: TimeCue | None = None  # equation 3 with this H, in place of equation 4
     batch: int = 32  # fixations a step; anchors in the paper's sampling
+    frames: int = 2  # of each fixation, in dense sampling; with none, only words are compared
     buffer: int = 512  # fixations held at a time
     pairs: int = 56_000  # of images, in the paper's offline sampling
+    margin: float = MARGIN
+    push: float = PUSH
     learning_rate: float = 3e-3
     turn_frames: bool = False  # also see each frame rotated, mirrored and with its colours swapped
 

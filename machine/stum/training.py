@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from machine.stum.encoders import Encoders
+from machine.stum.encoders import Encoder, Encoders
 from machine.stum.jitter import revoiced, turned
 from machine.stum.losses import balanced_sum, contrastive_terms, distances, time_cue_terms
 from machine.stum.optimising import descend
@@ -27,17 +27,22 @@ def train(
 
     def loss(batch: Batch, random: np.random.Generator) -> Tensor:
         frames = [turned(frame, random) for frame in batch.frames] if settings.turn_frames else batch.frames
-        features = [encoders.image(torch.from_numpy(_two_or_more(np.stack(frames))))[: len(frames)]]
+        features = []
+        if frames:
+            features.append(_features(encoders.image, torch.from_numpy(np.stack(frames))))
         if batch.words:
-            words = revoiced(batch.words * (2 if len(batch.words) == 1 else 1), random)
-            features.append(encoders.audio(words)[: len(batch.words)])
+            features.append(_features(encoders.audio, revoiced(batch.words, random)))
         pairs = batch.pairs
         distance = distances(torch.cat(features), pairs)
         if settings.time_cue:
-            terms = time_cue_terms(distance, pairs.gap_s, settings.time_cue)
+            terms = time_cue_terms(distance, batch.gap_s, settings.time_cue)
         else:
-            terms = contrastive_terms(distance, pairs.together)
-        return terms.mean() if settings.sampling == "paper" else balanced_sum(terms, pairs.together)
+            terms = contrastive_terms(distance, pairs.together, settings.margin)
+        return (
+            terms.mean()
+            if settings.sampling == "paper"
+            else balanced_sum(terms, pairs.together, settings.push)
+        )
 
     return descend(
         encoders,
@@ -51,6 +56,7 @@ def train(
     )
 
 
-def _two_or_more(frames: np.ndarray) -> np.ndarray:
+def _features(encoder: Encoder, inputs: Tensor) -> Tensor:
     """Batch normalisation refuses a single input, which a still picture can give."""
-    return frames if len(frames) > 1 else frames.repeat(2, axis=0)
+    enough = inputs if len(inputs) > 1 else torch.cat([inputs, inputs])
+    return encoder(enough.to(encoder.head.weight.device))[: len(inputs)].cpu()

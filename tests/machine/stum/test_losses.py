@@ -12,13 +12,13 @@ def case():
     features = torch.nn.functional.normalize(torch.randn(9, 4, generator=random))
     times = torch.tensor([0, 0.5, 3, 4, 4.2, 7, 20, 21, 21.5])
     first, second = torch.triu_indices(9, 9, 1)
-    pairs = losses.Pairs(first, second, times[second] - times[first], first // 3 == second // 3)
+    pairs = losses.Pairs(first, second, first // 3 == second // 3)
     plain = [math.dist(features[a], features[b]) for a, b in zip(first, second, strict=True)]
-    return losses.distances(features, pairs), plain, pairs
+    return losses.distances(features, pairs), plain, pairs, times[second] - times[first]
 
 
 def test_the_contrastive_loss_is_equation_4(case):
-    distance, plain, pairs = case
+    distance, plain, pairs, _ = case
     outside = (~pairs.together).int().tolist()
     expected = sum((1 - z) * d + z * max(0, 0.9 - d) for d, z in zip(plain, outside, strict=True))
     assert losses.contrastive_terms(distance, pairs.together, 0.9).sum() == pytest.approx(expected, rel=1e-4)
@@ -32,10 +32,10 @@ def test_the_contrastive_loss_is_equation_4(case):
     ],
 )
 def test_any_time_cue_gives_equation_3_over_the_times_where_it_is_defined(case, cue, wanted):
-    distance, plain, pairs = case
-    targets = map(wanted, pairs.gap_s.tolist())
+    distance, plain, _, gap_s = case
+    targets = map(wanted, gap_s.tolist())
     expected = sum(abs(d - h) for d, h in zip(plain, targets, strict=True) if h is not None)
-    assert losses.time_cue_terms(distance, pairs.gap_s, cue).sum() == pytest.approx(expected, rel=1e-4)
+    assert losses.time_cue_terms(distance, gap_s, cue).sum() == pytest.approx(expected, rel=1e-4)
 
 
 def test_negatives_that_are_far_enough_do_not_dilute_the_rest():
@@ -46,5 +46,5 @@ def test_negatives_that_are_far_enough_do_not_dilute_the_rest():
 def test_a_frame_paired_with_itself_has_a_finite_gradient():
     features = torch.eye(2, requires_grad=True)
     row = torch.tensor([0])
-    losses.distances(features, losses.Pairs(row, row, row, row == 0)).sum().backward()
+    losses.distances(features, losses.Pairs(row, row, row == 0)).sum().backward()
     assert features.grad.isfinite().all()

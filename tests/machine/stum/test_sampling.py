@@ -26,7 +26,7 @@ class Clock:
 def image_pairs(batch):
     times = [frame.item() for frame in batch.frames]
     pairs = batch.pairs
-    listed = zip(*(t.tolist() for t in (pairs.first, pairs.second, pairs.together, pairs.gap_s)), strict=True)
+    listed = zip(*(t.tolist() for t in (pairs.first, pairs.second, pairs.together, batch.gap_s)), strict=True)
     return [(times[a], times[b], together, gap) for a, b, together, gap in listed if max(a, b) < len(times)]
 
 
