@@ -31,19 +31,20 @@ class Material:
 def material_folders(images: Path | None, audio: Path | None) -> tuple[Path, Path]:
     """The given folders. What is left out is generated once and kept in the cache."""
     kept = cache_folder() / "pretraining"
-    if images is None and not (images := kept / "objects").exists():
+    objects, words = images or kept / "objects", audio or kept / "words"
+    if images is None and not objects.exists():
         require_extra("generate")
         from stimuli.generate.objects import write_pretraining_objects
 
-        with new_folder(images) as draft:
+        with new_folder(objects) as draft:
             write_pretraining_objects(draft, CLASSES)
-    if audio is None and not (audio := kept / "words").exists():
+    if audio is None and not words.exists():
         require_extra("generate")
         from stimuli.generate.words import write_pretraining_words
 
-        with new_folder(audio) as draft:
+        with new_folder(words) as draft:
             write_pretraining_words(draft, CLASSES)
-    return images, audio
+    return objects, words
 
 
 def read_material(images: Path, audio: Path) -> Material:

@@ -42,7 +42,7 @@ def _ordered_block(block: Block, places: Iterator[int], random: Random) -> Block
 
 def _shuffled(steps: list[Step], previous: str | None, random: Random) -> list[Step]:
     """A random order with no item twice in a row, in which each item's own steps keep their order."""
-    items = [step.item for step in steps]
+    items: list[str] = [step.item for step in steps]
     random.shuffle(items)
     while any(a == b for a, b in pairwise([previous, *items])):
         random.shuffle(items)

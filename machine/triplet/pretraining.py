@@ -44,8 +44,8 @@ def pretrain_triplet(
     """Write the weights and negatives. Returns top-k image and audio retrieval, as proportions."""
     torch.manual_seed(0)
     train, test, caches = {}, {}, {}
-    for kind, classes in material.inputs.items():
-        train[kind], test[kind] = _split(classes, device)
+    for kind, inputs in material.inputs.items():
+        train[kind], test[kind] = _split(inputs, device)
         caches[kind] = FeatureCache(encoders[kind], device)
         caches[kind].fill(train[kind].inputs + test[kind].inputs)
 

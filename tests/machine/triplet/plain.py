@@ -1,7 +1,12 @@
 """The paper's transfer step as a plain PyTorch and pytorch-metric-learning loop."""
 
+from itertools import chain
+
 import torch
 from pytorch_metric_learning import distances, losses, reducers
+from torch.nn import Parameter
+
+from machine import Effort
 
 
 class PlainTransfer:
@@ -10,16 +15,16 @@ class PlainTransfer:
     def __init__(self, tables, weights, biases, *, margin, learning_rate, dropout, once=False):
         self.tables, self.dropout, self.once = tables, dropout, once
         self.layers = [
-            (weight.requires_grad_(), bias.requires_grad_())
-            for weight, bias in zip(weights, biases, strict=True)
+            (Parameter(weight), Parameter(bias)) for weight, bias in zip(weights, biases, strict=True)
         ]
-        self.optimiser = torch.optim.Adam([*weights, *biases], lr=learning_rate, fused=True)
+        self.optimiser = torch.optim.Adam(chain(*self.layers), lr=learning_rate, fused=True)
         self.loss = losses.TripletMarginLoss(
             margin, distance=distances.LpDistance(power=2), reducer=reducers.MeanReducer()
         )
 
     def train(self, batches):
-        return torch.stack([self.step(batches, step) for step in range(batches.rows.shape[1])]), None
+        steps = torch.stack([self.step(batches, step) for step in range(batches.rows.shape[1])])
+        return steps, Effort(float(steps[0]), None)
 
     def step(self, batches, step):
         rows, triplets = batches.rows.shape[2], batches.positives.shape[2]
