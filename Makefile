@@ -1,4 +1,5 @@
-PYTHON ?= $(shell command -v python3.12 || command -v python3.11 || echo python3)
+PYTHON ?= $(shell for python in python3.11 python3.12 python3; do \
+	$$python -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
 # What the checks need on Debian and Ubuntu: a virtual screen, a silent sound device, fonts, voices and lme4.
@@ -31,7 +32,7 @@ system:
 	fi
 
 $(BIN)/pip:
-	$(PYTHON) -m venv .venv
+	$(or $(PYTHON),$(error Yoked needs Python 3.11 or 3.12; name one with PYTHON=...)) -m venv .venv
 
 .venv/machine.stamp: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -e ".[machine]"
