@@ -34,3 +34,12 @@ def test_weights_of_other_encoders_are_refused(tmp_path):
     layer = EncoderSettings().speech_layer - 1
     with pytest.raises(YokedError, match="other encoders or another layer"):
         triplet_recipe(TripletSettings(weights=str(BUILT_IN), speech_layer=layer), tmp_path)
+
+
+def test_a_variant_on_another_layer_is_pretrained_once_on_generated_material(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("machine.material.CLASSES", 3)
+    (weights,) = triplet_recipe(TripletSettings(speech_layer=1), tmp_path).files
+    assert weights != BUILT_IN
+    assert "over 3 classes" in capsys.readouterr().err
+    assert triplet_recipe(TripletSettings(speech_layer=1, margin=0.4), tmp_path).files == (weights,)
+    assert capsys.readouterr().err == ""
