@@ -48,7 +48,7 @@ def time_to_target(corpus: Corpus, sampling: Sampling, seed: int, limit_s: float
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--images", type=Path, help="turntable views; generated if left out")
-    parser.add_argument("--objects", type=int, default=100)
+    parser.add_argument("--objects", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
         "--patience", type=float, default=10, help="times the default's time that the paper's gets"

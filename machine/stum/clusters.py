@@ -22,6 +22,7 @@ _FRAMES_EACH = 8
 class Clusters:
     features: Tensor  # [members, FEATURES], of frames and of words
     cluster: Tensor  # [members]
+    frame_count: int  # the members before the first word
     pictures: list[Frame]  # one a cluster
     words: list[Spectrogram]
 
@@ -43,6 +44,7 @@ def find_clusters(encoders: Encoders, stream: Stream) -> Clusters:
     return Clusters(
         features,
         cluster,
+        len(frames),
         [frames[row][1] for row in representatives(offsets[seen], cluster[seen])],
         [words[row][1] for row in representatives(offsets[heard], cluster[heard])],
     )

@@ -66,8 +66,12 @@ def train_decoder(
     decoder.output.load_state_dict({"weight": basis.T * scale, "bias": mean})
 
     def loss(_: int, random: np.random.Generator) -> Tensor:
+        # Half are words, which are far fewer than frames and lie farther out.
+        senses = (0, clusters.frame_count), (clusters.frame_count, len(clusters.features))
+        rows, others = torch.from_numpy(
+            np.hstack([random.integers(*one, (2, _BATCH // 2)) for one in senses])
+        )
         # New inputs land farther out than members do, so each is moved part of the way to another.
-        rows, others = torch.from_numpy(random.integers(len(clusters.features), size=(2, _BATCH)))
         part = torch.from_numpy(random.uniform(0, 0.45, (_BATCH, 1))).float()
         features = nn.functional.normalize(clusters.features[rows].lerp(clusters.features[others], part))
         return (decoder.code(features) - codes[clusters.cluster[rows]]).square().sum(dim=1).mean()

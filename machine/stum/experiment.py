@@ -29,7 +29,7 @@ _FIXATIONS_EACH = 20  # in the stream that is clustered
 
 
 def default_steps(objects: int) -> int:
-    return 500 + 15 * objects
+    return 1000 + 10 * objects
 
 
 def run_experiment(

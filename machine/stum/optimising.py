@@ -46,7 +46,7 @@ def descend(
     network.train()
     remaining = islice(batches, done, steps) if done < steps else []
     for step, batch in enumerate(track(remaining, title, steps - done), done + 1):
-        optimiser.param_groups[0]["lr"] = learning_rate * _pace(step, steps)
+        optimiser.param_groups[0]["lr"] = learning_rate * min(1, step / 10) * pace(step, steps)
         optimiser.zero_grad()
         loss(batch, np.random.default_rng([seed, 2, step])).backward()
         optimiser.step()
@@ -62,9 +62,9 @@ def finish(training: Iterator[int]) -> None:
         pass
 
 
-def _pace(step: int, steps: int) -> float:
-    """A short warm-up, and half a cosine down over the second half."""
-    return min(1, step / 10) * (1 + math.cos(math.pi * max(0, 2 * (step - 1) / steps - 1))) / 2
+def pace(step: int, steps: int) -> float:
+    """1 for the first half of training, and then half a cosine down to 0."""
+    return (1 + math.cos(math.pi * max(0, 2 * (step - 1) / steps - 1))) / 2
 
 
 def _save(path: Path, step: int, network: nn.Module, optimiser: torch.optim.Optimizer) -> None:

@@ -36,10 +36,10 @@ def pretrain_stum(
     encoders = Encoders().to(device)
     # Which word goes with which object is arbitrary and of no use later, so each sense learns by itself:
     # one object is turned before the eye, and one name is said twice.
-    looking = replace(settings, steps=math.ceil(_LOOKING * steps), turn_frames=True, push=0.9)
+    looking = replace(settings, steps=math.ceil(_LOOKING * steps), turn_frames=True, push=(0.9, 0.9))
     finish(train(encoders, teach(things, 0, sayings=0), looking, title="Pre-training STUM on objects"))
     # Among hundreds of words a negative is seldom the same one again, so negatives can weigh more.
-    listening = replace(settings, frames=0, push=1.2)
+    listening = replace(settings, frames=0, push=(1.2, 1.2))
     finish(train(encoders, teach(things, 0, sayings=2), listening, title="Pre-training STUM on words"))
     encoders.eval()
     banked = things[:: math.ceil(len(things) / _BANK)]

@@ -25,7 +25,7 @@ class Settings:
     buffer: int = 512  # fixations held at a time
     pairs: int = 56_000  # of images, in the paper's offline sampling
     margin: float = MARGIN
-    push: float = PUSH
+    push: tuple[float, float] = (PUSH, 0.5)  # high to part confusable objects, then low to tighten each
     learning_rate: float = 3e-3
     turn_frames: bool = False  # also see each frame rotated, mirrored and with its colours swapped
 

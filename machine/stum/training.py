@@ -10,7 +10,7 @@ from torch import Tensor
 from machine.stum.encoders import Encoder, Encoders
 from machine.stum.jitter import revoiced, turned
 from machine.stum.losses import balanced_sum, contrastive_terms, distances, time_cue_terms
-from machine.stum.optimising import descend
+from machine.stum.optimising import descend, pace
 from machine.stum.sampling import Batch, batches
 from machine.stum.settings import Settings
 from machine.stum.stream import Stream
@@ -25,7 +25,8 @@ def train(
 ) -> Iterator[int]:
     """Learn from `stream`, yielding the count of steps after each. A silent one trains vision alone."""
 
-    def loss(batch: Batch, random: np.random.Generator) -> Tensor:
+    def loss(numbered: tuple[int, Batch], random: np.random.Generator) -> Tensor:
+        step, batch = numbered
         frames = [turned(frame, random) for frame in batch.frames] if settings.turn_frames else batch.frames
         features = []
         if frames:
@@ -38,15 +39,14 @@ def train(
             terms = time_cue_terms(distance, batch.gap_s, settings.time_cue)
         else:
             terms = contrastive_terms(distance, pairs.together, settings.margin)
-        return (
-            terms.mean()
-            if settings.sampling == "paper"
-            else balanced_sum(terms, pairs.together, settings.push)
-        )
+        if settings.sampling == "paper":
+            return terms.mean()
+        early, late = settings.push
+        return balanced_sum(terms, pairs.together, late + (early - late) * pace(step, settings.steps))
 
     return descend(
         encoders,
-        batches(stream, settings),
+        enumerate(batches(stream, settings), 1),
         loss,
         steps=settings.steps,
         learning_rate=settings.learning_rate,
