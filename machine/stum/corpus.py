@@ -39,7 +39,8 @@ class Corpus:
         sha = hashlib.sha256()
         for thing in self.train + self.test:
             sha.update(f"{len(thing.views)} {len(thing.recordings)}".encode())
-            for content in (*thing.views, *thing.recordings):
+            contents: list[np.ndarray] = [*thing.views, *thing.recordings]
+            for content in contents:
                 sha.update(content.tobytes())
         return sha.hexdigest()
 

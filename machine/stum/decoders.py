@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from torch import Tensor, nn
 from machine.stum.clusters import Clusters
 from machine.stum.encoders import FEATURES, seeded
 from machine.stum.hearing import SOUND_SIZE
-from machine.stum.optimising import descend, finish
+from machine.stum.optimising import fit
 from machine.stum.stream import BANDS, FRAME_SIZE
 
 PICTURE = (FRAME_SIZE, FRAME_SIZE, 3)
@@ -65,7 +64,7 @@ def train_decoder(
     decoder = Decoder(shape, rank, seed)
     decoder.output.load_state_dict({"weight": basis.T * scale, "bias": mean})
 
-    def loss(_: int, random: np.random.Generator) -> Tensor:
+    def loss(random: np.random.Generator) -> Tensor:
         # Half are words, which are far fewer than frames and lie farther out.
         senses = (0, clusters.frame_count), (clusters.frame_count, len(clusters.features))
         rows, others = torch.from_numpy(
@@ -77,16 +76,5 @@ def train_decoder(
         return (decoder.code(features) - codes[clusters.cluster[rows]]).square().sum(dim=1).mean()
 
     title = "Image decoder" if shape == PICTURE else "Audio decoder"
-    finish(
-        descend(
-            decoder.hidden,
-            count(),
-            loss,
-            steps=steps,
-            learning_rate=3e-3,
-            seed=seed,
-            title=title,
-            checkpoint=checkpoint,
-        )
-    )
+    fit(decoder.hidden, loss, steps, seed, title, checkpoint)
     return decoder

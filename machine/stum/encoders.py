@@ -21,7 +21,7 @@ class Encoder(nn.Module):
         self.layers = nn.Sequential(*layers)
         self.standardise = nn.BatchNorm1d(width, affine=False)  # centred features cannot fall into one point
         self.head = nn.Conv2d(width, FEATURES, 1, bias=False)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def front(self, inputs: Tensor) -> Tensor:
         """Frames [n, 128, 128, 3] from 0 to 255, or windows [n, 64, 64] from 0 to 1, to [n, width]."""

@@ -1,6 +1,5 @@
 """The two supervised classifiers that grade the decoders' outputs (section V-C). STUM never meets them."""
 
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,7 @@ from torch import Tensor, nn
 from machine.stum.encoders import FEATURES, audio_encoder, embed, image_encoder, seeded
 from machine.stum.grading import Labelled, share
 from machine.stum.jitter import revoiced
-from machine.stum.optimising import descend, finish
+from machine.stum.optimising import fit
 
 _BATCH = 48
 _SHARPNESS = 16.0  # cosines alone are too close together for a softmax
@@ -36,23 +35,12 @@ class Judge(nn.Module):
 def train_judge(taught: Labelled, steps: int, seed: int, checkpoint: Path | None = None) -> Judge:
     judge = Judge(taught, seed)
 
-    def loss(_: int, random: np.random.Generator) -> Tensor:
+    def loss(random: np.random.Generator) -> Tensor:
         rows = random.integers(len(taught.inputs), size=_BATCH)
         chosen = [taught.inputs[row] for row in rows]
         inputs = revoiced(chosen, random) if judge.hears else torch.from_numpy(np.stack(chosen))
         return nn.functional.cross_entropy(judge(inputs), taught.labels[rows], label_smoothing=0.1)
 
     title = "Audio judge" if judge.hears else "Image judge"
-    finish(
-        descend(
-            judge,
-            count(),
-            loss,
-            steps=steps,
-            learning_rate=3e-3,
-            seed=seed,
-            title=title,
-            checkpoint=checkpoint,
-        )
-    )
+    fit(judge, loss, steps, seed, title, checkpoint)
     return judge

@@ -5,7 +5,7 @@ import math
 import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -60,6 +60,29 @@ def descend(
 def finish(training: Iterator[int]) -> None:
     for _ in training:
         pass
+
+
+def fit(
+    network: nn.Module,
+    loss: Callable[[np.random.Generator], Tensor],
+    steps: int,
+    seed: int,
+    title: str,
+    checkpoint: Path | None,
+) -> None:
+    """Train to the end on a loss that draws its own batches."""
+    finish(
+        descend(
+            network,
+            count(),
+            lambda _, random: loss(random),
+            steps=steps,
+            learning_rate=3e-3,
+            seed=seed,
+            title=title,
+            checkpoint=checkpoint,
+        )
+    )
 
 
 def pace(step: int, steps: int) -> float:

@@ -8,11 +8,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from machine.branches import Branches
 from machine.compute import linear
 from machine.protocol import Effort, Exposure, Percept
 from machine.stum.losses import Pairs, balanced_sum, contrastive_terms, distances
 from machine.stum.timeline import rivals, ticks
-from machine.triplet.weights import KINDS, LastLayer
+from machine.triplet.weights import LastLayer
 from stimuli.manifest import Kind
 
 _BUFFER = 60  # earlier fixations that can be recalled
@@ -32,17 +33,12 @@ class StumLearner:
     def __init__(self, layers: Mapping[Kind, LastLayer], regime: Regime, seed: int, device: str) -> None:
         self._layers, self._regime, self._device = layers, regime, device
         self._random = np.random.default_rng(seed)
-        self._weights = {kind: self._tensor(layer.weight) for kind, layer in layers.items()}
-        self._biases = {kind: self._tensor(layer.bias) for kind, layer in layers.items()}
-        self._means = {kind: self._tensor(layer.mean) for kind, layer in layers.items()}
-        self._scales = {kind: (self._tensor(layer.variance) + 1e-5).rsqrt() for kind, layer in layers.items()}
-        self._embedded: dict[Percept, np.ndarray] = {}
 
     def learn(self, exposures: Sequence[Exposure]) -> list[Effort]:
-        tables = {kind: self._table(kind, [getattr(one, kind) for one in exposures]) for kind in KINDS}
-        apart = rivals([table[: len(exposures)].cpu().numpy() for table in tables.values()])
+        branches = self._branches = Branches(self._layers, exposures, self._device)
+        apart = rivals(branches.studied)
         named = np.array([bool(exposure.plays) for exposure in exposures])
-        trained = [*self._weights.values(), *self._biases.values()]
+        trained = [*branches.weights, *branches.biases]
         optimiser = torch.optim.Adam(trained, self._regime.learning_rate, fused=True)
         efforts = []
         for present, exposure in enumerate(exposures):
@@ -50,14 +46,13 @@ class StumLearner:
             for voiced in ticks(exposure, self._regime.steps):
                 seen = self._recall(present)
                 heard = seen[named[seen] & (voiced | (seen != present))]
-                steps.append((voiced, *self._step(tables, apart, seen, heard)))
+                steps.append((voiced, *self._step(branches, apart, seen, heard)))
                 optimiser.step()
             efforts.append(_effort(steps))
-        self._embedded.clear()
         return efforts
 
     def score(self, query: Percept, options: Sequence[Percept]) -> list[float]:
-        return [-float(np.linalg.norm(self._embed(query) - self._embed(option))) for option in options]
+        return (-self._branches.distances(query, options)).tolist()
 
     def _recall(self, present: int) -> np.ndarray:
         """The present fixation, then some from the buffer."""
@@ -65,17 +60,16 @@ class StumLearner:
         return np.array([present, *past[: min(_RECALLED, self._regime.rows // 2)]])
 
     def _step(
-        self, tables: Mapping[Kind, Tensor], apart: np.ndarray, seen: np.ndarray, heard: np.ndarray
+        self, branches: Branches, apart: np.ndarray, seen: np.ndarray, heard: np.ndarray
     ) -> tuple[float, bool]:
         """Set the gradients. Returns the present fixation's loss, and if its pair is the nearest."""
         rows, inputs = [], []
-        for kind, studied in zip(KINDS, (seen, heard), strict=True):
-            banked = self._random.integers(len(apart), len(tables[kind]), self._regime.rows - len(studied))
+        for table, studied in zip(branches.tables, (seen, heard), strict=True):
+            banked = self._random.integers(len(apart), len(table), self._regime.rows - len(studied))
             rows.append(np.concatenate([studied, banked]))
-            inputs.append(self._thin(tables[kind][torch.from_numpy(rows[-1])]))
-        raw = torch.cat(
-            [linear(one, self._weights[k], self._biases[k]) for k, one in zip(KINDS, inputs, strict=True)]
-        )
+            inputs.append(self._thin(table[torch.from_numpy(rows[-1])]))
+        layers = list(zip(inputs, branches.weights, branches.biases, strict=True))
+        raw = torch.cat([linear(*layer) for layer in layers])
         raw.requires_grad_()
         pairs, of_present = _pairs(np.concatenate(rows), apart, seen[0], self._device)
         distance = distances(functional.normalize(raw), pairs)
@@ -83,9 +77,9 @@ class StumLearner:
         # What is before the eye counts as much as all that is recalled.
         present_loss = balanced_sum(terms[of_present], pairs.together[of_present])
         (slopes,) = torch.autograd.grad(present_loss + balanced_sum(terms, pairs.together), raw)
-        for kind, one, slope in zip(KINDS, inputs, slopes.chunk(2), strict=True):
-            self._weights[kind].grad = linear(slope.T.contiguous(), one.T.contiguous())
-            self._biases[kind].grad = slope.sum(dim=0)
+        for (one, weight, bias), slope in zip(layers, slopes.chunk(2), strict=True):
+            weight.grad = linear(slope.T.contiguous(), one.T.contiguous())
+            bias.grad = slope.sum(dim=0)
         distance, together = distance.detach()[of_present], pairs.together[of_present]
         learnt = bool(together.any() and distance[together].max() < distance[~together].min())
         return present_loss.item(), learnt
@@ -94,24 +88,6 @@ class StumLearner:
         """Dropout, from the learner's own random numbers."""
         kept = self._random.random(inputs.shape, np.float32) >= self._regime.dropout
         return inputs * torch.from_numpy(kept).to(self._device) / (1 - self._regime.dropout)
-
-    def _table(self, kind: Kind, studied: Sequence[Percept]) -> Tensor:
-        """The studied stimuli and then the pre-training ones, each centred on their own mean."""
-        bank = self._tensor(self._layers[kind].bank) - self._means[kind]
-        features = self._tensor(np.stack([percept.features[kind] for percept in studied]))
-        self._means[kind] = features.mean(dim=0)
-        return torch.cat([features - self._means[kind], bank]) * self._scales[kind]
-
-    def _embed(self, percept: Percept) -> np.ndarray:
-        if percept not in self._embedded:
-            kind = percept.kind
-            inputs = (self._tensor(percept.features[kind]) - self._means[kind]) * self._scales[kind]
-            output = functional.linear(inputs, self._weights[kind], self._biases[kind])
-            self._embedded[percept] = functional.normalize(output, dim=0).cpu().numpy()
-        return self._embedded[percept]
-
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.tensor(array, device=self._device).float()
 
 
 def _pairs(rows: np.ndarray, apart: np.ndarray, present: int, device: str) -> tuple[Pairs, Tensor]:

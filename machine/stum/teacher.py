@@ -27,7 +27,7 @@ def teach(things: Sequence[Thing], seed: int, *, sayings: int = 1) -> Iterator[S
     """
     random = np.random.default_rng(seed)
     while True:
-        thing = things[random.integers(len(things))]
+        thing = things[int(random.integers(len(things)))]
         part = int(random.integers(*FIXATION_STEPS, endpoint=True))
         length = part * max(sayings, 1)
         blank = int(random.integers(*BLANK_STEPS, endpoint=True))

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 
+from machine.branches import Branches
 from machine.protocol import Exposure, Percept
 from machine.stum import timeline
 from machine.stum.losses import PUSH
@@ -135,9 +136,11 @@ def test_the_seed_decides_the_scores_and_scoring_changes_nothing(world):
 
 def test_a_step_has_the_gradient_of_equation_4_written_plainly(world):
     learner = StumLearner(world.layers, replace(REGIME, dropout=0, rows=3, margin=1.5), 0, "cpu")
-    tables = {kind: torch.tensor(world.prototypes[kind][:4]).float() for kind in KINDS}  # 3 studied, 1 banked
+    branches = Branches(world.layers, world.exposures(range(3)), "cpu")
+    branches.tables = [table[:4] for table in branches.tables]  # with one pre-training stimulus to draw
+    tables = dict(zip(KINDS, branches.tables, strict=True))
     apart = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], bool)
-    learner._step(tables, apart, np.array([2, 0, 1]), np.array([2, 1]))
+    learner._step(branches, apart, np.array([2, 0, 1]), np.array([2, 1]))
 
     weights = {
         kind: torch.tensor(world.layers[kind].weight, dtype=torch.float32, requires_grad=True)
@@ -161,8 +164,8 @@ def test_a_step_has_the_gradient_of_equation_4_written_plainly(world):
         )
 
     (means(near) + PUSH * means(far)).backward()
-    for kind in KINDS:
-        assert torch.allclose(learner._weights[kind].grad, weights[kind].grad, atol=1e-5)
+    for kind, weight in zip(KINDS, branches.weights, strict=True):
+        assert torch.allclose(weight.grad, weights[kind].grad, atol=1e-5)
 
 
 def test_the_shipped_weights_name_new_variants_in_a_new_voice_after_one_exposure(tmp_path):
