@@ -99,7 +99,9 @@ def _watch(study: Study, files: dict[Path, str]) -> dict[str, Watched]:
     """A file in the study is named from there, so that it moves with it."""
     inside = study.path.resolve()
     return {
-        (path.relative_to(inside) if path.is_relative_to(inside) else path).as_posix(): Watched.of(path, sha256)
+        (path.relative_to(inside) if path.is_relative_to(inside) else path).as_posix(): Watched.of(
+            path, sha256
+        )
         for path, sha256 in files.items()
     }
 
