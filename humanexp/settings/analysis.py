@@ -12,7 +12,7 @@ class AnalysisSettings(Section):
     primary_learner: str = Field(default="triplet", description="The learner that the conclusions are about.")
     exclude_at_chance: bool = Field(
         default=False,
-        description="Leave out whoever is not above chance on unseen queries (one-sided binomial test at 5%).",
+        description="Leave out whoever is not above chance on unseen queries (binomial test at 5%).",
     )
     min_accuracy: float = Field(
         default=0, ge=0, le=100, description="Leave out whoever gets under this percentage of unseen queries."
@@ -23,5 +23,5 @@ class AnalysisSettings(Section):
     max_gap_s: float = Field(
         default=0,
         ge=0,
-        description="Leave out whoever was interrupted for more seconds than this within a block. 0 is no limit.",
+        description="Leave out whoever paused for more seconds than this within a block. 0 is no limit.",
     )
