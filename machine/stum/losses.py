@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-MARGIN = 1.1  # between unit vectors, which are 1.41 apart when unrelated
+UNRELATED = 2**0.5  # the distance between unit vectors at a right angle
+MARGIN = 1.1
 PUSH = 0.95  # the weight of all negatives, where all positives weigh 1
 
 TimeCue = Callable[[Tensor], Tensor]
@@ -34,9 +35,13 @@ def contrastive_terms(distance: Tensor, together: Tensor, margin: float = MARGIN
 
 
 def time_cue_terms(distance: Tensor, gap_s: Tensor, cue: TimeCue) -> Tensor:
-    """Each pair's term of equation 3, which is 0 where H is undefined."""
+    """Each pair's term of equation 3, which is 0 where H is undefined.
+
+    H's unit is the distance between unrelated features. Centred unit vectors are that far apart on average,
+    so the paper's "1 outside the window" could not be met if it were taken as a plain length.
+    """
     wanted = torch.as_tensor(cue(gap_s), dtype=distance.dtype)
-    return (distance - wanted.nan_to_num()).abs() * wanted.isfinite()
+    return (distance / UNRELATED - wanted.nan_to_num()).abs() * wanted.isfinite()
 
 
 def balanced_sum(terms: Tensor, together: Tensor, push: float = PUSH) -> Tensor:

@@ -39,14 +39,9 @@ class Settings:
                 raise YokedError(f"{name} is {getattr(self, name)}. Give {least} or more.")
         if self.time_cue:
             wanted = torch.as_tensor(self.time_cue(PROBE_GAPS_S))
-            defined = wanted[~wanted.isnan()]
-            if (
-                wanted.shape != PROBE_GAPS_S.shape
-                or not len(defined)
-                or defined.min() < 0
-                or defined.max() > 2
-            ):
+            defined = wanted[wanted.isfinite()]
+            if wanted.shape != PROBE_GAPS_S.shape or not len(defined) or defined.min() < 0:
                 raise YokedError(
-                    "time_cue must turn a tensor of seconds into as many distances from 0 to 2, the farthest "
-                    "that features can be, with NaN only where it is undefined."
+                    "time_cue must turn a tensor of seconds into as many distances, 0 for the same and 1 "
+                    "for unrelated, with NaN only where it is undefined."
                 )

@@ -34,7 +34,7 @@ def test_the_contrastive_loss_is_equation_4(case):
 def test_any_time_cue_gives_equation_3_over_the_times_where_it_is_defined(case, cue, wanted):
     distance, plain, _, gap_s = case
     targets = map(wanted, gap_s.tolist())
-    expected = sum(abs(d - h) for d, h in zip(plain, targets, strict=True) if h is not None)
+    expected = sum(abs(d / math.sqrt(2) - h) for d, h in zip(plain, targets, strict=True) if h is not None)
     assert losses.time_cue_terms(distance, gap_s, cue).sum() == pytest.approx(expected, rel=1e-4)
 
 
@@ -48,3 +48,9 @@ def test_a_frame_paired_with_itself_has_a_finite_gradient():
     row = torch.tensor([0])
     losses.distances(features, losses.Pairs(row, row, row == 0)).sum().backward()
     assert features.grad.isfinite().all()
+
+
+def test_the_papers_time_cue_is_met_by_features_at_right_angles():
+    distance = torch.pdist(torch.eye(10))
+    terms = losses.time_cue_terms(distance, torch.full_like(distance, 10), losses.window_cue)
+    assert terms.max() == pytest.approx(0, abs=1e-6)
