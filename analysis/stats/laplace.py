@@ -13,6 +13,8 @@ import numpy as np
 from scipy import sparse, special
 from scipy.sparse.linalg import splu
 
+from yoked_core.errors import YokedError
+
 Family = Literal["logistic", "count", "normal"]
 Optimum = tuple[
     np.ndarray, np.ndarray, dict[str, float], float
@@ -29,7 +31,13 @@ def optimise(x: np.ndarray, y: np.ndarray, codes: dict[str, np.ndarray], family:
     """`x` has full rank, and `codes` number each group's levels. Raises ArithmeticError if it fails."""
     if not codes:
         return _without_groups(x, y, family)
-    import gpboost
+    try:
+        import gpboost
+    except OSError as error:  # its wheels link to OpenMP and do not carry it
+        raise YokedError(
+            "The mixed models need OpenMP, which could not be loaded. On macOS run `brew install libomp`, "
+            "and on Debian or Ubuntu `sudo apt-get install libgomp1`."
+        ) from error
 
     model = gpboost.GPModel(
         likelihood=_LIKELIHOODS[family],

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -110,3 +111,11 @@ def test_degenerate_data_get_a_statement():
 def test_mistakes_are_named(formula, groups, message):
     with pytest.raises(YokedError, match=message):
         fit_logistic(crossed(4, 4), formula, groups)
+
+
+def test_a_computer_without_openmp_is_told_what_to_install(tmp_path, monkeypatch):
+    (tmp_path / "gpboost.py").write_text("raise OSError('libgomp.so.1: no such file')", encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "gpboost", raising=False)
+    with pytest.raises(YokedError, match="brew install libomp"):
+        fit_logistic(crossed(), "correct ~ task", ["participant"])
