@@ -3,9 +3,9 @@ PYTHON ?= $(shell for python in python3.11 python3.12 python3; do \
 BIN := .venv/bin
 
 # What the checks need on Debian and Ubuntu: a virtual screen, a silent sound device, fonts, voices and lme4.
-SYSTEM := flite fonts-noto-core fonts-wqy-microhei libasound2-plugins libdbus-1-3 libegl1 libfontconfig1 libgl1 \
-	libgl1-mesa-dri libglu1-mesa libglx-mesa0 libgomp1 libportaudio2 libxkbcommon0 pulseaudio \
-	pulseaudio-utils r-cran-lme4 xvfb
+SYSTEM := flite fonts-noto-core fonts-wqy-microhei libasound2-plugins libatomic1 libdbus-1-3 libegl1 \
+	libfontconfig1 libgl1 libgl1-mesa-dri libglu1-mesa libglx-mesa0 libgomp1 libportaudio2 libxkbcommon0 \
+	pulseaudio pulseaudio-utils r-cran-lme4 xvfb
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 
 .PHONY: demo test bench system
