@@ -52,7 +52,7 @@ def run_learners(
         with cluster_workers(scheduler) if scheduler else local_workers(workers, here) as pool:
             for name, slots in due.items():
                 if slots:
-                    say(f"{name}: {len(slots)} runs to compute")
+                    say(f"{name}: runs to compute: {len(slots)}")
                     _run(study, entries[name], slots, pool, here, device)
     return {name: len(slots) for name, slots in due.items()}
 

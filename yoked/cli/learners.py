@@ -35,7 +35,7 @@ def machine(
         scheduler=scheduler,
     )
     for name, runs in computed.items():
-        print(f"{name}: {f'{runs} runs computed' if runs else 'up to date'}.")
+        print(f"{name}: {f'runs computed: {runs}' if runs else 'up to date'}.")
 
 
 @commands.command()
