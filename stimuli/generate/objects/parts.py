@@ -11,7 +11,7 @@ from stimuli.generate.objects.surfaces import circle, lobed, oblong
 
 T = TypeVar("T")
 
-COATS = MAIN, SECOND, TRIM, EXTRA = range(4)
+MAIN, SECOND, TRIM, EXTRA = range(4)
 
 
 @dataclass(frozen=True, eq=False)
