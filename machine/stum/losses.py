@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 UNRELATED = 2**0.5  # the distance between unit vectors at a right angle
+NEAREST = 1e-3
 MARGIN = 1.1
 PUSH = 0.95  # the weight of all negatives, where all positives weigh 1
 
@@ -25,8 +26,12 @@ class Pairs:
 
 def distances(features: Tensor, pairs: Pairs) -> Tensor:
     """Equation 2, for unit-length `features` [rows, FEATURES]. One product serves all pairs."""
-    cosines = (features @ features.T)[pairs.first, pairs.second]
-    return (2 - 2 * cosines).clamp(min=1e-6).sqrt()
+    return distance_at((features @ features.T)[pairs.first, pairs.second])
+
+
+def distance_at(cosines: Tensor) -> Tensor:
+    """Between unit vectors. It stops at NEAREST, since the root has no slope at 0."""
+    return (2 - 2 * cosines).clamp(min=NEAREST**2).sqrt()
 
 
 def contrastive_terms(distance: Tensor, together: Tensor, margin: float = MARGIN) -> Tensor:
@@ -44,19 +49,17 @@ def time_cue_terms(distance: Tensor, gap_s: Tensor, cue: TimeCue) -> Tensor:
     return (distance / UNRELATED - wanted.nan_to_num()).abs() * wanted.isfinite()
 
 
-def balanced_sum(terms: Tensor, together: Tensor, push: float = PUSH) -> Tensor:
-    """The sum over the last axis, with each side divided by the number of its terms that are not yet 0.
+def balance(terms: Tensor, together: Tensor, push: float = PUSH) -> Tensor:
+    """Each term's weight. Along the last axis, a side's weight is shared by its terms that are not yet 0.
 
     A batch of all pairs is nearly all negatives, most of them long since far enough, and a plain mean would
     drown the few that still matter. Those few include the same object met again, which time cannot tell
     from another, so together they must weigh less than the positives, or an object is torn apart.
     """
-    active = terms.detach() > 0
-    near, far = together & active, ~together & active
-    weights = near / near.sum(-1, keepdim=True).clamp(min=1) + push * far / far.sum(-1, keepdim=True).clamp(
-        min=1
-    )
-    return (weights * terms).sum(-1)
+    active = terms.detach().sign()
+    near = active * together
+    pulled, pushed = (side / side.sum(-1, keepdim=True).clamp(min=1) for side in (near, active - near))
+    return pulled + push * pushed
 
 
 def window_cue(gap_s: Tensor) -> Tensor:

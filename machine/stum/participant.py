@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from machine.branches import Branches
 from machine.compute import linear
 from machine.protocol import Effort, Exposure, Percept
-from machine.stum.losses import Pairs, balanced_sum, contrastive_terms, distances
+from machine.stum.losses import NEAREST, balance, contrastive_terms, distance_at
 from machine.stum.timeline import rivals, ticks
 from machine.triplet.weights import LastLayer
 from stimuli.manifest import Kind
@@ -70,19 +69,15 @@ class StumLearner:
             inputs.append(self._thin(table[torch.from_numpy(rows[-1])]))
         layers = list(zip(inputs, branches.weights, branches.biases, strict=True))
         raw = torch.cat([linear(*layer) for layer in layers])
-        raw.requires_grad_()
-        pairs, of_present = _pairs(np.concatenate(rows), apart, seen[0], self._device)
-        distance = distances(functional.normalize(raw), pairs)
-        terms = contrastive_terms(distance, pairs.together, self._regime.margin)
-        # What is before the eye counts as much as all that is recalled.
-        present_loss = balanced_sum(terms[of_present], pairs.together[of_present])
-        (slopes,) = torch.autograd.grad(present_loss + balanced_sum(terms, pairs.together), raw)
-        for (one, weight, bias), slope in zip(layers, slopes.chunk(2), strict=True):
-            weight.grad = linear(slope.T.contiguous(), one.T.contiguous())
-            bias.grad = slope.sum(dim=0)
-        distance, together = distance.detach()[of_present], pairs.together[of_present]
-        learnt = bool(together.any() and distance[together].max() < distance[~together].min())
-        return present_loss.item(), learnt
+        together, compared = _pairs(np.concatenate(rows), apart, seen[0], self._device)
+        loss, distance, mixing = _loss_and_slopes(linear(raw, raw), together, compared, self._regime.margin)
+        outputs = raw.T.contiguous()
+        for (one, weight, bias), mix in zip(layers, mixing.chunk(2), strict=True):
+            slopes = linear(outputs, mix)  # [outputs, rows]
+            weight.grad, bias.grad = linear(slopes, one.T), slopes.sum(dim=1)
+        present, together = compared[0].cpu().numpy() > 0, together.cpu().numpy()
+        near, far = (distance.cpu().numpy()[present & side] for side in (together, ~together))
+        return float(loss), bool(len(near) and near.max() < far.min())
 
     def _thin(self, inputs: Tensor) -> Tensor:
         """Dropout, from the learner's own random numbers."""
@@ -90,9 +85,10 @@ class StumLearner:
         return inputs * torch.from_numpy(kept).to(self._device) / (1 - self._regime.dropout)
 
 
-def _pairs(rows: np.ndarray, apart: np.ndarray, present: int, device: str) -> tuple[Pairs, Tensor]:
-    """The pairs among a step's rows of the tables, and which of them involve the present fixation.
+def _pairs(rows: np.ndarray, apart: np.ndarray, present: int, device: str) -> tuple[Tensor, Tensor]:
+    """Which of a step's rows of the tables share a moment, [rows, rows], and which are compared.
 
+    The second is [2, rows, rows]: the pairs that involve the present fixation, and then all pairs.
     Pre-training stimuli, whose rows come after the exposures', lie in the distant past of all of them.
     """
     count = len(apart)
@@ -100,15 +96,32 @@ def _pairs(rows: np.ndarray, apart: np.ndarray, present: int, device: str) -> tu
     relation = np.ones((count + 1, count + 1), bool)
     relation[:count, :count] = apart | np.eye(count, dtype=bool)
     relation[count, count] = False
-    first, second = np.nonzero(np.triu(relation[moment[:, None], moment], 1))
-    fields = (
-        first,
-        second,
-        moment[first] == moment[second],
-        (moment[first] == present) | (moment[second] == present),
-    )
-    one, other, together, of_present = (torch.from_numpy(field).to(device) for field in fields)
-    return Pairs(one, other, together), of_present
+    related = relation[moment][:, moment]
+    np.fill_diagonal(related, False)
+    now = moment == present
+    compared = np.stack([related & (now[:, None] | now), related], dtype=np.float32)
+    return torch.from_numpy(moment[:, None] == moment).to(device), torch.from_numpy(compared).to(device)
+
+
+def _loss_and_slopes(
+    products: Tensor, together: Tensor, compared: Tensor, margin: float
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Equation 4 from the outputs' dot products, [rows, rows], with its gradient written out.
+
+    Returns the present fixation's loss, the distances, and the matrix that turns the outputs into their
+    gradients. What is before the eye counts as much as all that is recalled. With autograd a step takes
+    half as long again.
+    """
+    scale = products.diagonal().rsqrt()
+    scale = scale[:, None] * scale
+    cosines = products * scale
+    distance = distance_at(cosines)
+    terms = (contrastive_terms(distance, together, margin) * compared).flatten(1)
+    weights = balance(terms, together.flatten())
+    by_cosine = weights.sum(dim=0).view_as(distance) / distance * (distance > NEAREST)
+    by_cosine = torch.where(together, -by_cosine, by_cosine)
+    mixing = 2 * scale * (by_cosine - (by_cosine * cosines).sum(dim=1).diag())
+    return weights[0] @ terms[0], distance, mixing
 
 
 def _effort(steps: Sequence[tuple[bool, float, bool]]) -> Effort:

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from machine.stum.encoders import Encoder, Encoders
 from machine.stum.jitter import revoiced, turned
-from machine.stum.losses import balanced_sum, contrastive_terms, distances, time_cue_terms
+from machine.stum.losses import balance, contrastive_terms, distances, time_cue_terms
 from machine.stum.optimising import descend, pace
 from machine.stum.sampling import Batch, batches
 from machine.stum.settings import Settings
@@ -42,7 +42,8 @@ def train(
         if settings.sampling == "paper":
             return terms.mean()
         early, late = settings.push
-        return balanced_sum(terms, pairs.together, late + (early - late) * pace(step, settings.steps))
+        push = late + (early - late) * pace(step, settings.steps)
+        return (balance(terms, pairs.together, push) * terms).sum()
 
     return descend(
         encoders,

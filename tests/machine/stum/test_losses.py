@@ -40,7 +40,7 @@ def test_any_time_cue_gives_equation_3_over_the_times_where_it_is_defined(case, 
 
 def test_negatives_that_are_far_enough_do_not_dilute_the_rest():
     terms, together = torch.tensor([0.2, 0.4, 0.6, *[0] * 50]), torch.tensor([True, True, *[False] * 51])
-    assert losses.balanced_sum(terms, together) == pytest.approx(0.3 + losses.PUSH * 0.6)
+    assert losses.balance(terms, together) @ terms == pytest.approx(0.3 + losses.PUSH * 0.6)
 
 
 def test_a_frame_paired_with_itself_has_a_finite_gradient():
