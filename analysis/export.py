@@ -15,10 +15,11 @@ from analysis.dataset import DATA, Dataset
 from analysis.report.setting import flatten
 from analysis.sources.sessions import reported_sessions
 from analysis.tables import TABLES, codebook, make_table, write_table
-from analysis.wording import count
 from humanexp.study import Study
 from yoked_core.atomic import new_folder, write_text
 from yoked_core.errors import YokedError
+from yoked_core.paths import is_vacant
+from yoked_core.phrases import count
 
 _QUESTIONS = "0/questions"
 
@@ -26,7 +27,7 @@ _QUESTIONS = "0/questions"
 def export_dataset(
     study: Study, dataset: Dataset, out: Path, *, clock_times: bool, machine_names: bool, free_text: bool
 ) -> Path:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    if not is_vacant(out):
         raise YokedError(f"{out} already exists, and an export never overwrites. Name a new or empty folder.")
     if dataset.trials.empty:
         raise YokedError(

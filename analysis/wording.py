@@ -1,22 +1,10 @@
-"""Numbers and lists as they read in a sentence."""
+"""Numbers and agents as they read in a sentence."""
 
 import math
-from collections.abc import Iterable
 
 import pandas as pd
 
 MISSING = "–"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
-
-
-def listed(things: Iterable[object], most: int | None = None) -> str:
-    words = [str(thing) for thing in things]
-    if most is not None and len(words) > most + 1:
-        words = [*words[:most], f"{len(words) - most} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def number(value: float, digits: int = 1) -> str:

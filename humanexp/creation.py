@@ -13,6 +13,10 @@ from stimuli.manifest import Stimulus
 from yoked_core.atomic import new_folder, write_bytes, write_text
 from yoked_core.csvfile import write_rows
 from yoked_core.errors import YokedError
+from yoked_core.paths import is_vacant
+from yoked_core.phrases import count, listed
+
+_MOST_NAMED = 12
 
 
 def create_study(
@@ -25,7 +29,7 @@ def create_study(
     learner_help: str = "",
 ) -> list[str]:
     """Make the whole folder or nothing. Returns what was understood, a line each."""
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+    if not is_vacant(path):
         raise YokedError(
             f"{path} already exists and is not an empty folder. Choose a new name for the study."
         )
@@ -67,8 +71,8 @@ def _describe(lists: Lists, stimuli: Sequence[Stimulus]) -> list[str]:
     made = "variants made by Yoked" if any(s.colours for s in images) else "your own variants"
     lines = [
         f"{len(objects)} objects in {len(images)} pictures ({made}).",
-        f"{len(words)} words in {len(audio)} recordings by {len(speakers)} speakers: {_some(speakers)}.",
-        f"{len(lists.items)} items in {len(blocks)} block{'s' * (len(blocks) > 1)} of {design.block_size}, "
+        f"{len(words)} words in {len(audio)} recordings by {len(speakers)} speakers: {listed(speakers, _MOST_NAMED)}.",
+        f"{len(lists.items)} items in {count(len(blocks), 'block')} of {design.block_size}, "
         f"shots {','.join(map(str, design.shots))}, on {len(lists.lists)} lists: "
         f"{sum(len(b.exposures) for b in blocks)} exposures and "
         f"{sum(len(b.trials) for b in blocks)} trials each.",
@@ -78,9 +82,7 @@ def _describe(lists: Lists, stimuli: Sequence[Stimulus]) -> list[str]:
         "words": words - {item.word for item in lists.items},
     }
     return lines + [
-        f"Unused {nouns} ({len(names)}): {_some(sorted(names))}." for nouns, names in unused.items() if names
+        f"Unused {nouns} ({len(names)}): {listed(sorted(names), _MOST_NAMED)}."
+        for nouns, names in unused.items()
+        if names
     ]
-
-
-def _some(names: Sequence[str], most: int = 12) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

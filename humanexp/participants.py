@@ -1,15 +1,14 @@
 """Participant ids, which are text and also name folders on every system."""
 
-import re
 import unicodedata
 
 from yoked_core.errors import YokedError
+from yoked_core.paths import is_device_name
 
 SIMULATED, LIST, PILOT = "sim-", "list-", "pilot-"
 MERGE_MARK = "~"  # between an id and the suffix that a merge gives a second session under it
 
 _MAX_LENGTH = 40
-_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # no Windows folder has these
 
 
 def same_id(a: str, b: str) -> bool:
@@ -28,7 +27,7 @@ def check_id(participant: str) -> str:
             f"{participant!r} cannot be a participant id. Use up to {_MAX_LENGTH} letters, digits, hyphens, "
             "underscores and inner dots, starting with a letter or digit."
         )
-    if participant.casefold().startswith((SIMULATED, LIST, PILOT)) or _DEVICES.fullmatch(participant):
+    if participant.casefold().startswith((SIMULATED, LIST, PILOT)) or is_device_name(participant):
         raise YokedError(
             f"The id '{participant}' is reserved, as are Windows device names and ids that start with "
             f"{SIMULATED}, {LIST} or {PILOT}. Choose another."

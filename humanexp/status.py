@@ -9,6 +9,7 @@ from humanexp.results import known_learners, take_inventory
 from humanexp.session_folder import SessionFolder
 from humanexp.study import Study
 from humanexp.subjects import analysed_subjects
+from yoked_core.phrases import listed
 
 State = Literal["finished", "running", "interrupted", "excluded", "withdrawn", "other design"]
 
@@ -55,9 +56,8 @@ class Status:
         lines.append("Machine runs:")
         for learner in self.learners:
             counts = f"{learner.current} current, {learner.stale} stale, {learner.missing} missing"
-            line = f"  {learner.learner}: {counts}"
-            more = f" and {len(learner.waiting) - 8} more" if len(learner.waiting) > 8 else ""
-            lines.append(line + (f" ({', '.join(learner.waiting[:8])}{more})" if learner.waiting else ""))
+            waiting = f" ({listed(learner.waiting, 8)})" if learner.waiting else ""
+            lines.append(f"  {learner.learner}: {counts}{waiting}")
         return "\n".join(lines)
 
 

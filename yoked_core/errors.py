@@ -25,6 +25,19 @@ def require_extra(extra: str) -> None:
         )
 
 
+def check_range(setting: str, value: int | None, least: int, most: int | None = None) -> None:
+    """None stands for a setting that was left out."""
+    if value is not None and (value < least or (most is not None and value > most)):
+        allowed = f"{least} or more" if most is None else f"a number from {least} to {most}"
+        raise YokedError(f"{setting} is {value}. Choose {allowed}.")
+
+
+def explain(error: YokedError | OSError) -> str:
+    """A full disk or a locked file is the user's to mend, too."""
+    advice = ". Check the path, its permissions and the free disk space."
+    return f"{error}{advice if isinstance(error, OSError) else ''}"
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or all of them when none is near."""
     choices = sorted(known)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from analysis.figures import style
-from analysis.wording import count
+from yoked_core.phrases import count
 
 
 def learners_against_people(

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from analysis.columns import TASKS
 from analysis.figures import style
-from analysis.wording import count
+from yoked_core.phrases import count
 
 _MOST_NAMED = 60
 

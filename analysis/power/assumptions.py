@@ -10,9 +10,10 @@ from analysis.dataset import Dataset
 from analysis.power.simulation import Spreads, World
 from analysis.stats.models import Model, accuracy_models, exposure_models
 from analysis.stats.seeds import average_seeds
-from analysis.wording import count, listed, number
+from analysis.wording import number
 from humanexp import published
 from humanexp.simulation.model import ResponseModel
+from yoked_core.phrases import count, listed
 
 LEAST_PILOT = 4  # participants; fewer say next to nothing about how people differ
 

@@ -9,8 +9,8 @@ from analysis.results import Results
 from analysis.stats.estimate import ALPHA
 from analysis.stats.quality import BY_RULE, PAPER_OPTIONS
 from analysis.tables import filled
-from analysis.wording import count, listed
 from humanexp.settings.analysis import AnalysisSettings
+from yoked_core.phrases import count, listed
 
 _MOST_NAMED = 12
 

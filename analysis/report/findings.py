@@ -10,7 +10,8 @@ from analysis.columns import TASKS
 from analysis.results import HEADLINE, NOT_TESTED, Results
 from analysis.stats.decisions import CONCLUSIONS
 from analysis.stats.estimate import ALPHA, CEILING
-from analysis.wording import agent_name, count, listed, number, opening, p_value, percent, span
+from analysis.wording import agent_name, number, opening, p_value, percent, span
+from yoked_core.phrases import count, listed
 
 _UNITS = {"proportion": (100, 1, "points"), "listens": (1, 2, "listens"), "seconds": (1, 2, "s")}
 

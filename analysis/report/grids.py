@@ -13,7 +13,8 @@ from analysis.stats.consistency import BELOW_CEILING, KAPPA, SAME_WRONG
 from analysis.stats.estimate import CEILING
 from analysis.stats.items import DIFFICULTY
 from analysis.stats.models import Model
-from analysis.wording import MISSING, agent_name, count, number, opening, p_value, percent, span
+from analysis.wording import MISSING, agent_name, number, opening, p_value, percent, span
+from yoked_core.phrases import count
 
 Cell = str | tuple[str, str]  # text, or a value and its interval
 

@@ -17,10 +17,11 @@ from analysis.results import CONDITIONS, HEADLINE, OTHER_LEARNERS, Results
 from analysis.sources.sessions import left_out
 from analysis.stats.quality import chance_level
 from analysis.tables import codebook, filled, make_table, write_table
-from analysis.wording import agent_name, listed, percent
+from analysis.wording import agent_name, percent
 from humanexp.study import Study
 from yoked_core.errors import YokedError
 from yoked_core.page import write_page
+from yoked_core.phrases import listed
 
 PAGE = "report.html"
 

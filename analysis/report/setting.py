@@ -10,10 +10,11 @@ from PIL import Image
 
 from analysis.results import Results
 from analysis.sources.sessions import reported_sessions
-from analysis.wording import count, listed, opening
+from analysis.wording import opening
 from humanexp.results import read_card
 from humanexp.study import Study
 from yoked_core.page import data_uri
+from yoked_core.phrases import count, listed
 
 _THUMBNAIL = (240, 240)
 

@@ -14,9 +14,9 @@ import pandas as pd
 from analysis.columns import COLUMNS, PEOPLE, QUERIES, TASKS
 from analysis.dataset import Dataset
 from analysis.tables import TABLES, make_table
-from analysis.wording import count, listed
 from yoked_core.csvfile import Row, read_rows
 from yoked_core.errors import YokedError
+from yoked_core.phrases import count, listed
 
 REQUIRED = ("agent", "participant", "shots", "task", "correct")
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from analysis.wording import count, listed
 from humanexp.record import Record
 from humanexp.session_folder import SessionFolder
 from humanexp.study import Study
 from humanexp.subjects import Subject
+from yoked_core.phrases import count, listed
 
 
 def reported_sessions(study: Study) -> list[SessionFolder]:

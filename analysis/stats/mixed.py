@@ -11,8 +11,8 @@ from scipy import linalg, optimize, sparse, special
 
 from analysis.stats.estimate import ALPHA
 from analysis.stats.laplace import SINGULAR_SD, Family, optimise
-from analysis.wording import listed
 from yoked_core.errors import YokedError, did_you_mean
+from yoked_core.phrases import listed
 
 
 @dataclass(frozen=True)

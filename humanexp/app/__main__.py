@@ -10,7 +10,7 @@ import psutil
 
 from humanexp.app.launch import REPLY_MARK
 from humanexp.app.request import Reply, Request
-from yoked_core.errors import YokedError
+from yoked_core.errors import YokedError, explain
 
 
 def _end_with(parent: int) -> None:
@@ -27,10 +27,8 @@ def _answer(request: Request) -> Reply:
         from humanexp.app import jobs
 
         return jobs.answer(request)
-    except YokedError as error:
-        return Reply(refusal=str(error))
-    except OSError as error:
-        return Reply(refusal=f"{error}. Check the path, its permissions and the free disk space.")
+    except (YokedError, OSError) as error:
+        return Reply(refusal=explain(error))
     except ImportError as error:
         if ".so" not in str(error):
             raise

@@ -10,15 +10,14 @@ from humanexp.results import delete_runs
 from humanexp.session_folder import SessionFolder
 from humanexp.simulation.participant import SimulatedParticipant
 from humanexp.study import Study
-from yoked_core.errors import YokedError
+from yoked_core.errors import check_range
 
 MAX_PARTICIPANTS = 5000
 
 
 def unfinished_simulations(study: Study, participants: int) -> list[SessionFolder]:
     """The sessions still to take, enrolled where need be. Those of an earlier design are deleted."""
-    if not 1 <= participants <= MAX_PARTICIPANTS:
-        raise YokedError(f"--participants is {participants}. Choose a number from 1 to {MAX_PARTICIPANTS}.")
+    check_range("--participants", participants, 1, MAX_PARTICIPANTS)
     with study.locked():
         sessions = []
         for session in study.sessions():

@@ -20,7 +20,7 @@ from machine.stum.teacher import teach
 from machine.stum.training import train
 from machine.stum.weights import write_weights
 from yoked_core.csvfile import write_rows
-from yoked_core.errors import YokedError
+from yoked_core.errors import check_range
 from yoked_core.progress import say
 
 REVISION = 1  # raise it when a change makes earlier checkpoints unfit to go on from
@@ -41,8 +41,7 @@ def run_experiment(
     settings: Settings,
 ) -> dict[int, float]:
     """Train and grade everything, with `steps` or as many as suit the objects in place of the settings'."""
-    if objects is not None and not 2 <= objects <= MAX_OBJECTS:
-        raise YokedError(f"--objects is {objects}. Give a number from 2 to {MAX_OBJECTS}.")
+    check_range("--objects", objects, 2, MAX_OBJECTS)
     folder = RunFolder(out)
     corpus = read_corpus(*folder.material(images, audio, objects), settings.seed, objects)
     settings = replace(settings, steps=steps or default_steps(len(corpus.names)))

@@ -8,6 +8,7 @@ from pathlib import Path
 from machine.stum.corpus import find_objects, find_words
 from yoked_core.atomic import new_folder, write_text
 from yoked_core.errors import YokedError, require_extra
+from yoked_core.paths import is_vacant
 
 DEFAULT_OBJECTS = 100
 
@@ -19,8 +20,7 @@ class RunFolder:
     path: Path
 
     def __post_init__(self) -> None:
-        free = not self.path.exists() or (self.path.is_dir() and not any(self.path.iterdir()))
-        if not free and not (self.path / _RECORD).is_file():
+        if not is_vacant(self.path) and not (self.path / _RECORD).is_file():
             raise YokedError(
                 f"{self.path} holds something other than a STUM run. Give a new or empty folder."
             )

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import torch
 
 from machine.stum.losses import MARGIN, PUSH, TimeCue
-from yoked_core.errors import YokedError, did_you_mean
+from yoked_core.errors import YokedError, check_range, did_you_mean
 
 Sampling = Literal["dense", "paper"]
 
@@ -35,8 +35,7 @@ class Settings:
                 f"There is no sampling '{self.sampling}'. {did_you_mean(self.sampling, get_args(Sampling))}"
             )
         for name, least in {"steps": 1, "seed": 0, "batch": 2, "buffer": 2, "pairs": 4}.items():
-            if getattr(self, name) < least:
-                raise YokedError(f"{name} is {getattr(self, name)}. Give {least} or more.")
+            check_range(name, getattr(self, name), least)
         if self.time_cue:
             wanted = torch.as_tensor(self.time_cue(PROBE_GAPS_S))
             defined = wanted[wanted.isfinite()]

@@ -15,6 +15,7 @@ from stimuli.generate.words import (
 )
 from yoked_core.atomic import new_folder
 from yoked_core.errors import YokedError
+from yoked_core.paths import is_vacant
 
 OBJECTS = 60
 
@@ -45,7 +46,7 @@ def write_set(
     There is a pseudoword for each object, unless `words` names a list; then there is by default an object for
     each word. With no `voices`, those of the built-in set speak.
     """
-    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
+    if not is_vacant(out):
         raise YokedError(f"{out} already exists, and Yoked never writes over it. Name a new or empty folder.")
     listed = read_word_list(words) if words else None
     if objects is None:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from yoked_core.errors import YokedError, did_you_mean, require_extra
+from yoked_core.errors import YokedError, check_range, did_you_mean, require_extra
+from yoked_core.paths import optional_path
 from yoked_core.progress import say
 
 _PRETRAINED = ("triplet", "stum")
@@ -31,10 +32,8 @@ def machine(
     from humanexp.subjects import analysed_subjects, list_subjects
     from machine.running.runner import run_learners
 
-    if seeds is not None and not 1 <= seeds <= MAX_SEEDS:
-        raise YokedError(f"--seeds is {seeds}. Choose a number from 1 to {MAX_SEEDS}.")
-    if workers is not None and workers < 1:
-        raise YokedError(f"--workers is {workers}. Choose 1 or more.")
+    check_range("--seeds", seeds, 1, MAX_SEEDS)
+    check_range("--workers", workers, 1)
     opened = Study(study)
     subjects = list_subjects(opened) if lists else analysed_subjects(opened)
     if not lists and subjects[0].source == "list":
@@ -72,8 +71,7 @@ def pretrain(
         raise YokedError(
             f"'{unknown[0]}' has no pre-training of its own. {did_you_mean(unknown[0], _PRETRAINED)}"
         )
-    if epochs is not None and epochs < 1:
-        raise YokedError(f"--epochs is {epochs}. Choose 1 or more.")
+    check_range("--epochs", epochs, 1)
     from machine.compute import choose_device
     from machine.material import material_folders
     from machine.perception.settings import EncoderSettings
@@ -82,19 +80,16 @@ def pretrain(
     settings = EncoderSettings.parse(
         {name: value for name, value in given.items() if value is not None}, "pretrain"
     )
-    objects, words = (None if folder is None else Path(folder) for folder in (images, audio))
+    objects, words = optional_path(images), optional_path(audio)
     out, device = Path(out), choose_device(device)
     out.mkdir(parents=True, exist_ok=True)
     if "triplet" in chosen:
         from machine.triplet.rebuilding import rebuild_triplet
 
-        print(
-            "\n".join(
-                rebuild_triplet(out, settings.encoders(Path()), objects, words, epochs=epochs, device=device)
-            )
-        )
+        encoders = settings.encoders(Path())
+        print(*rebuild_triplet(out, encoders, objects, words, epochs=epochs, device=device), sep="\n")
     if "stum" in chosen:
         from machine.stum.pretraining import pretrain_stum
 
-        print("\n".join(pretrain_stum(*material_folders(objects, words), out, epochs=epochs, device=device)))
+        print(*pretrain_stum(*material_folders(objects, words), out, epochs=epochs, device=device), sep="\n")
     return out

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from yoked_core.errors import YokedError
+from yoked_core.errors import YokedError, check_range
 from yoked_core.progress import say
 
 if TYPE_CHECKING:
@@ -61,10 +61,8 @@ def power(
     """
     if not 0 < target < 1:
         raise YokedError(f"--target is {target:g}. Give a proportion between 0 and 1, such as 0.8.")
-    if not 20 <= studies <= MAX_STUDIES:
-        raise YokedError(f"--studies is {studies}. Choose a number from 20 to {MAX_STUDIES}.")
-    if seed < 0:
-        raise YokedError(f"--seed is {seed}. Choose 0 or more.")
+    check_range("--studies", studies, 20, MAX_STUDIES)
+    check_range("--seed", seed, 0)
 
     from analysis.power.assumptions import assume
     from analysis.power.curve import Power, estimate_power, participants_needed, write_power

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from yoked_core.errors import require_extra
+from yoked_core.paths import optional_path
 
 if TYPE_CHECKING:
     from stimuli.audit.page import Audit
@@ -39,5 +40,6 @@ def generate_stimuli(
     require_extra("generate")
     from stimuli.generate.sets import write_set
 
-    word_list = None if words is None else Path(words)
-    return write_set(Path(out), objects, seed, words=word_list, voices=voices, takes=takes, views=views)
+    return write_set(
+        Path(out), objects, seed, words=optional_path(words), voices=voices, takes=takes, views=views
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from yoked_core.errors import YokedError
+from yoked_core.paths import optional_path
 from yoked_core.progress import say
 
 if TYPE_CHECKING:
@@ -32,9 +33,9 @@ def init(
     understood = create_study(
         Path(study),
         Settings.parse({"design": design}, "init"),
-        images=None if images is None else Path(images),
-        audio=None if audio is None else Path(audio),
-        pairs=None if pairs is None else Path(pairs),
+        images=optional_path(images),
+        audio=optional_path(audio),
+        pairs=optional_path(pairs),
         learner_help=learner_help(),
     )
     print("\n".join(understood))

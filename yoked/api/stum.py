@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from yoked_core.errors import YokedError, did_you_mean, require_extra
+from yoked_core.paths import optional_path
 
 
 def stum_train(
@@ -34,7 +35,7 @@ def stum_train(
             raise YokedError(f"There is no time cue '{time_cue}'. {did_you_mean(time_cue, TIME_CUES)}")
         time_cue = TIME_CUES[time_cue]
     settings = Settings(1 if steps is None else steps, seed, sampling, online, time_cue)
-    return run_experiment(Path(out), _path(images), _path(audio), objects, steps, settings)
+    return run_experiment(Path(out), optional_path(images), optional_path(audio), objects, steps, settings)
 
 
 def stum_name(out: str | Path, image: str | Path, to: str | Path | None = None) -> Path:
@@ -42,7 +43,7 @@ def stum_name(out: str | Path, image: str | Path, to: str | Path | None = None) 
     require_extra("machine")
     from machine.stum.conversions import write_name
 
-    return write_name(Path(out), Path(image), _path(to))
+    return write_name(Path(out), Path(image), optional_path(to))
 
 
 def stum_imagine(out: str | Path, wav: str | Path, to: str | Path | None = None) -> Path:
@@ -50,8 +51,4 @@ def stum_imagine(out: str | Path, wav: str | Path, to: str | Path | None = None)
     require_extra("machine")
     from machine.stum.conversions import write_imagined
 
-    return write_imagined(Path(out), Path(wav), _path(to))
-
-
-def _path(given: str | Path | None) -> Path | None:
-    return None if given is None else Path(given)
+    return write_imagined(Path(out), Path(wav), optional_path(to))

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from yoked.cli import demo, learners, reports, sessions, stimuli, study, stum
-from yoked_core.errors import YokedError
+from yoked_core.errors import YokedError, explain
 from yoked_core.progress import say
 
 app = typer.Typer(
@@ -24,9 +24,6 @@ app.add_typer(stum.commands, name="stum", help="Train and use the STUM paper's m
 def main() -> None:
     try:
         app()
-    except YokedError as error:
-        say(f"yoked: {error}")
-        sys.exit(1)
-    except OSError as error:  # a full disk or a locked file is the user's to mend, too
-        say(f"yoked: {error}. Check the path, its permissions and the free disk space.")
+    except (YokedError, OSError) as error:
+        say(f"yoked: {explain(error)}")
         sys.exit(1)

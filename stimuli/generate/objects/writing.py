@@ -15,7 +15,7 @@ from stimuli.layouts import image_path
 from stimuli.limits import MAX_FILES, MAX_NAMES
 from stimuli.measures.shape import Shape, describe
 from yoked_core.atomic import write_bytes
-from yoked_core.errors import YokedError, did_you_mean
+from yoked_core.errors import YokedError, check_range, did_you_mean
 from yoked_core.progress import track
 
 STREAMS = ("fresh", "pretraining", "development", "stum")
@@ -47,9 +47,9 @@ def write_objects(
     if stream not in STREAMS:
         raise YokedError(f"There is no stream of objects named '{stream}'. {did_you_mean(stream, STREAMS)}")
     check_amounts(count, views)
-    _check_range("size", size, 32, 2048)
-    _check_range("samples", samples, 1, 1024)
-    _check_range("candidates", candidates, 1, 50)
+    check_range("size", size, 32, 2048)
+    check_range("samples", samples, 1, 1024)
+    check_range("candidates", candidates, 1, 50)
     studios = distinct_objects(stream, seed, candidates, _builtin_shapes() if stream == "fresh" else ())
     return _write(out, [f"obj{number:03}" for number in range(1, count + 1)], studios, views, size, samples)
 
@@ -79,17 +79,12 @@ def write_builtin_objects(out: Path, *, size: int = SIZE, samples: int = SAMPLES
 
 def check_amounts(count: int, views: int) -> None:
     """Refuse a set that could not be imported."""
-    _check_range("objects", count, 1, MAX_NAMES)
-    _check_range("views", views, 1, MAX_VIEWS)
+    check_range("objects", count, 1, MAX_NAMES)
+    check_range("views", views, 1, MAX_VIEWS)
     if count * views > MAX_FILES:
         raise YokedError(
             f"{count} objects in {views} views is over the limit of {MAX_FILES} files. Ask for fewer."
         )
-
-
-def _check_range(setting: str, value: int, least: int, most: int) -> None:
-    if not least <= value <= most:
-        raise YokedError(f"{setting} is {value}, which is out of range. Choose from {least} to {most}.")
 
 
 def _write(

@@ -15,7 +15,7 @@ from stimuli.generate.words.word import Word
 from stimuli.generate.words.wordlist import check_words
 from stimuli.limits import MAX_SECONDS
 from stimuli.measures.speech import SpeechAudit, Utterance, audit_speech
-from yoked_core.errors import YokedError
+from yoked_core.errors import YokedError, check_range
 
 MAX_TAKES = 100
 _WELL_APART = 1.3  # the separation that counts as much against a word as a doubtful take
@@ -80,8 +80,8 @@ def write_pseudowords(
 def _plan(
     words: Sequence[Word], seed: int, takes: int | Sequence[int], voices: Sequence[str], variation: Variation
 ) -> list[Take]:
-    if not all(1 <= count <= MAX_TAKES for count in ([takes] if isinstance(takes, int) else takes)):
-        raise YokedError(f"takes is {takes}. Ask for 1 to {MAX_TAKES} takes by each speaker.")
+    for count in [takes] if isinstance(takes, int) else takes:
+        check_range("takes", count, 1, MAX_TAKES)
     speakers = load_speakers(voices)
     counts = [takes] * len(speakers) if isinstance(takes, int) else takes
     if len(counts) != len(speakers):

@@ -10,6 +10,7 @@ from pathlib import Path
 from stimuli.generate.words.word import PHONES, Word, syllables
 from yoked_core.atomic import write_text
 from yoked_core.errors import YokedError
+from yoked_core.paths import is_device_name
 from yoked_core.text import read_text
 
 MAX_WORDS = 5000
@@ -18,7 +19,6 @@ _MAX_BYTES = 5_000_000
 _HEADINGS = ("word", "words", "spelling")
 # A word is also the name of its folder, on any system.
 _SPELLING = re.compile(r"[^\W_](?:[^\W_]|['’ -])*")
-_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
 def read_word_list(path: Path) -> list[Word]:
@@ -73,7 +73,7 @@ def _problem(word: Word) -> str | None:
         return f"'{spelling[:20]}…' has over {MAX_LETTERS} letters or phonemes. Give one word a line."
     if not _SPELLING.fullmatch(bare) or spelling.endswith(" "):
         return f"{spelling!r} is not a word. Use letters, digits, spaces, hyphens and apostrophes."
-    if _DEVICES.fullmatch(spelling):
+    if is_device_name(spelling):
         return f"Windows allows no folder named '{spelling}'. Spell it another way and give its phonemes."
     if unknown := [phone for phone in word.phones if phone not in PHONES]:
         return (

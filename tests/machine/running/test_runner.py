@@ -146,4 +146,4 @@ def test_status_and_an_idle_run_import_no_torch(bench):
         [sys.executable, "-c", script, bench.path], capture_output=True, text=True, check=True
     )
     assert "mine: 6 current, 0 stale, 0 missing" in shown.stdout
-    assert "triplet: 0 current, 0 stale, 15 missing (sim-001, sim-002, sim-003)" in shown.stdout
+    assert "triplet: 0 current, 0 stale, 15 missing (sim-001, sim-002 and sim-003)" in shown.stdout

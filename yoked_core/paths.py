@@ -1,0 +1,17 @@
+"""Questions about paths that several commands ask."""
+
+from pathlib import Path, PureWindowsPath
+
+
+def optional_path(given: str | Path | None) -> Path | None:
+    return None if given is None else Path(given)
+
+
+def is_vacant(path: Path) -> bool:
+    """Absent or an empty folder, so that writing there destroys nothing."""
+    return not path.exists() or (path.is_dir() and not any(path.iterdir()))
+
+
+def is_device_name(name: str) -> bool:
+    """Such as CON or NUL, which no folder on Windows can have."""
+    return PureWindowsPath(name).is_reserved()
