@@ -13,7 +13,6 @@ import pandas as pd
 from analysis.columns import describe
 from analysis.dataset import DATA, Dataset
 from analysis.report.setting import flatten
-from analysis.sources.sessions import reported_sessions
 from analysis.tables import TABLES, codebook, make_table, write_table
 from humanexp.study import Study
 from yoked_core.atomic import new_folder, write_text
@@ -64,7 +63,7 @@ def export_dataset(
 
 def _personal(study: Study, table: str) -> Iterator[dict[str, Any]]:
     """Rows that could identify somebody, and so are exported only on request."""
-    for session in reported_sessions(study):
+    for session in study.sessions(study.reported_source):
         who = {"participant": session.participant}
         if table == "starts":
             yield who | {

@@ -71,7 +71,8 @@ def _describe(lists: Lists, stimuli: Sequence[Stimulus]) -> list[str]:
     made = "variants made by Yoked" if any(s.colours for s in images) else "your own variants"
     lines = [
         f"{len(objects)} objects in {len(images)} pictures ({made}).",
-        f"{len(words)} words in {len(audio)} recordings by {len(speakers)} speakers: {listed(speakers, _MOST_NAMED)}.",
+        f"{len(words)} words in {len(audio)} recordings by {len(speakers)} speakers: "
+        f"{listed(speakers, _MOST_NAMED)}.",
         f"{len(lists.items)} items in {count(len(blocks), 'block')} of {design.block_size}, "
         f"shots {','.join(map(str, design.shots))}, on {len(lists.lists)} lists: "
         f"{sum(len(b.exposures) for b in blocks)} exposures and "

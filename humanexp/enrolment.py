@@ -21,8 +21,8 @@ from yoked_core.errors import YokedError
 def list_fill(study: Study, source: Source) -> dict[int, int]:
     """The places taken on each list. An unfinished session keeps its place; an excluded one frees it."""
     fill = {schedule.list_number: 0 for schedule in study.lists.lists}
-    for session in study.sessions():
-        if session.enrolment.source == source and study.same_design(session) and not session.exclusion.reason:
+    for session in study.sessions(source):
+        if study.standing(session) in ("finished", "unfinished"):
             fill[session.enrolment.list_number] += 1
     return fill
 

@@ -138,14 +138,15 @@ def take_inventory(study: Study, learner: str, subjects: Sequence[Subject]) -> I
     """Sort one learner's runs for these subjects. Only the current ones may be reported."""
     card = read_card(study, learner)
     inventory = Inventory(card)
-    unchanged = card is not None and _unchanged(study, card)
+    unchanged = card if card and _unchanged(study, card) else None
     for subject in subjects:
+        folder = study.path / "machine" / learner / subject.participant
+        wanted = stamp(study, unchanged, subject) if unchanged and folder.exists() else None
         for seed in range(1, (card.seeds if card else study.settings.machine.seeds) + 1):
-            path = study.path / "machine" / learner / subject.participant / f"seed-{seed}.json"
-            slot = Slot(learner, subject, seed, path)
-            if not path.exists():
+            slot = Slot(learner, subject, seed, folder / f"seed-{seed}.json")
+            if not slot.path.exists():
                 inventory.missing.append(slot)
-            elif card and unchanged and _read_stamp(path) == stamp(study, card, subject):
+            elif wanted and _read_stamp(slot.path) == wanted:
                 inventory.current.append(slot)
             else:
                 inventory.stale.append(slot)

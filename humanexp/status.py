@@ -82,16 +82,12 @@ def session_status(study: Study, session: SessionFolder) -> SessionStatus:
     enrolment = session.enrolment
     notes = [f"entered as {enrolment.participant}"] if enrolment.participant != session.participant else []
     state: State
-    if reason := session.exclusion.reason:
-        state = "excluded"
-        notes.append(reason)
-    elif not study.same_design(session):
-        state = "other design"
-    elif (left := session.screens_left) == 0:
-        state = "finished"
-    else:
-        state = "running" if session.running else "interrupted"
+    if (standing := study.standing(session)) == "unfinished":
+        state, left = "running" if session.running else "interrupted", session.screens_left
         notes.append("nothing done yet" if left is None else f"{left} screens left")
+    else:
+        state = standing
+        notes += [session.exclusion.reason] * (standing == "excluded")
     return SessionStatus(
         session.participant, enrolment.source, enrolment.list_number, state, "; ".join(notes)
     )

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from humanexp.design.lists import Lists, build_lists, pairs_hash, stimuli_hash
 from humanexp.schedule import Item
-from humanexp.session_folder import LOCK, SessionFolder
+from humanexp.session_folder import LOCK, SessionFolder, Source
 from humanexp.settings.design import Design
 from humanexp.settings.file import read_settings
 from stimuli.manifest import Stimulus, file_hash, read_manifest
@@ -16,6 +17,8 @@ from yoked_core.errors import YokedError, did_you_mean
 from yoked_core.progress import say
 
 SETTINGS, LISTS, PAIRS, WORDING = "study.toml", "lists.json", "pairs.csv", "wording.toml"
+
+Standing = Literal["finished", "unfinished", "excluded", "other design"]
 
 
 class Study:
@@ -78,8 +81,9 @@ class Study:
         paths = (path for path in (self.path / "sessions").glob("[!.]*") if path.is_dir())
         return [SessionFolder(path) for path in sorted(paths)]
 
-    def sessions(self) -> list[SessionFolder]:
-        return [folder for folder in self.folders() if not folder.withdrawn]
+    def sessions(self, source: Source | None = None) -> list[SessionFolder]:
+        kept = (folder for folder in self.folders() if not folder.withdrawn)
+        return [folder for folder in kept if source is None or folder.enrolment.source == source]
 
     def session(self, participant: str) -> SessionFolder:
         folders = {folder.participant: folder for folder in self.folders()}
@@ -92,9 +96,22 @@ class Study:
         ran_under = session.enrolment.design_hash, session.enrolment.stimuli_hash
         return ran_under == (self.lists.design_hash, self.lists.stimuli_hash)
 
+    def standing(self, session: SessionFolder) -> Standing:
+        """Only a finished session is analysed, and an unfinished one holds its place on a list too."""
+        if session.exclusion.reason:
+            return "excluded"
+        if not self.same_design(session):
+            return "other design"
+        return "finished" if session.finished else "unfinished"
+
     @property
     def has_people(self) -> bool:
-        return any(not folder.withdrawn and folder.enrolment.source == "human" for folder in self.folders())
+        return any(folder.enrolment.source == "human" for folder in self.sessions())
+
+    @property
+    def reported_source(self) -> Source:
+        """People once any has started, and until then the simulated participants."""
+        return "human" if self.has_people else "simulated"
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -33,21 +33,16 @@ class Subject:
 
     @cached_property
     def schedule_hash(self) -> str:
-        return (
-            digest(self.origin.model_dump())
-            if isinstance(self.origin, Schedule)
-            else self.origin.content_hash()
-        )
+        if isinstance(self.origin, Schedule):
+            return digest(self.origin.model_dump())
+        return self.origin.content_hash()
 
 
 def finished_subjects(study: Study, source: Source) -> list[Subject]:
     return [
         Subject(session.participant, source, session)
-        for session in study.sessions()
-        if session.enrolment.source == source
-        and study.same_design(session)
-        and not session.exclusion.reason
-        and session.finished
+        for session in study.sessions(source)
+        if study.standing(session) == "finished"
     ]
 
 
@@ -57,5 +52,5 @@ def list_subjects(study: Study) -> list[Subject]:
 
 
 def analysed_subjects(study: Study) -> list[Subject]:
-    """People once any has started, until then simulated sessions, and the bare lists if none is finished."""
-    return finished_subjects(study, "human" if study.has_people else "simulated") or list_subjects(study)
+    """The finished sessions that are reported, or the bare lists if there is none."""
+    return finished_subjects(study, study.reported_source) or list_subjects(study)

@@ -9,7 +9,6 @@ from typing import Any
 from PIL import Image
 
 from analysis.results import Results
-from analysis.sources.sessions import reported_sessions
 from analysis.wording import opening
 from humanexp.results import read_card
 from humanexp.study import Study
@@ -110,7 +109,7 @@ def _who(study: Study, results: Results) -> str:
         )
     versions = {
         value
-        for session in reported_sessions(study)
+        for session in study.sessions(study.reported_source)
         if session.participant in analysed
         for visit in session.read_record().visits
         for key, value in flatten(visit)

@@ -4,33 +4,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from humanexp.record import Record
-from humanexp.session_folder import SessionFolder
 from humanexp.study import Study
 from humanexp.subjects import Subject
 from yoked_core.phrases import count, listed
 
 
-def reported_sessions(study: Study) -> list[SessionFolder]:
-    """People's sessions once any has started, and until then the simulated ones."""
-    source = "human" if study.has_people else "simulated"
-    return [session for session in study.sessions() if session.enrolment.source == source]
-
-
 def participant_rows(study: Study) -> Iterator[dict[str, Any]]:
-    for session in reported_sessions(study):
-        reason = session.exclusion.reason
-        if reason:
-            status = "excluded"
-        elif not study.same_design(session):
-            status = "other design"
-        else:
-            status = "analysed" if session.finished else "unfinished"
+    for session in study.sessions(study.reported_source):
+        standing = study.standing(session)
         yield {
             "source": session.enrolment.source,
             "participant": session.participant,
             "list": session.enrolment.list_number,
-            "status": status,
-            "reason": reason or None,
+            "status": "analysed" if standing == "finished" else standing,
+            "reason": session.exclusion.reason or None,
         }
 
 
@@ -49,10 +36,7 @@ def interruption_rows(subject: Subject, record: Record) -> list[dict[str, Any]]:
 
 
 def study_notes(study: Study) -> Iterator[str]:
-    people = sorted(
-        (session.enrolment for session in study.sessions() if session.enrolment.source == "human"),
-        key=lambda enrolment: enrolment.created,
-    )
+    people = sorted((session.enrolment for session in study.sessions("human")), key=lambda one: one.created)
     changes = []
     for name, now in study.settings.analysis.model_dump(mode="json").items():
         earlier = list(dict.fromkeys(person.analysis.get(name, now) for person in people))
@@ -68,16 +52,12 @@ def left_out(study: Study) -> Iterator[str]:
     """Sessions that no table names."""
     if withdrawn := sum(folder.withdrawn for folder in study.folders()):
         yield f"{count(withdrawn, 'participant')} withdrew, and their data were deleted."
-    simulated = sum(session.enrolment.source == "simulated" for session in study.sessions())
+    simulated = len(study.sessions("simulated"))
     if simulated and study.has_people:
         yield f"Left out, as people have run: {count(simulated, 'simulated session')} with any machine runs."
 
 
 def _setting(value: object) -> str:
-    return (
-        f"{value:g}"
-        if isinstance(value, float)
-        else str(value).lower()
-        if isinstance(value, bool)
-        else str(value)
-    )
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(value)

@@ -20,9 +20,7 @@ def unfinished_simulations(study: Study, participants: int) -> list[SessionFolde
     check_range("--participants", participants, 1, MAX_PARTICIPANTS)
     with study.locked():
         sessions = []
-        for session in study.sessions():
-            if session.enrolment.source != "simulated":
-                continue
+        for session in study.sessions("simulated"):
             if not study.same_design(session):
                 delete_runs(study, session.participant)
                 shutil.rmtree(session.path)
