@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.columns import describe
-from yoked_core.csvfile import write_rows
+from yoked_core.atomic import write_text
+from yoked_core.csvfile import as_text
 
 _DTYPES = {"text": "str", "integer": "Int64", "number": "float64"}
 
@@ -115,9 +116,12 @@ def filled(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
-    columns = list(table.columns)
-    cells = [table[column].astype(object).where(table[column].notna(), None).tolist() for column in columns]
-    write_rows(path, columns, (dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)))
+    guarded = table.copy()
+    for name in table.select_dtypes(exclude="number"):
+        formulas = {text: as_text(text) for text in table[name].dropna().unique() if as_text(text) != text}
+        guarded[name] = table[name].replace(formulas)
+    header = [as_text(name) for name in table.columns]
+    write_text(path, guarded.to_csv(header=header, index=False, lineterminator="\n"))
 
 
 def codebook(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -47,12 +47,17 @@ def read_rows(path: Path, required: Sequence[str]) -> list[Row]:
 
 
 def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    """Write UTF-8 CSV. None and NaN are empty; text that would be a formula gets a leading apostrophe."""
+    """Write UTF-8 CSV. None and NaN are empty, and text stays text."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow([_cell(column) for column in columns])
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
     write_text(path, text.getvalue())
+
+
+def as_text(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
@@ -96,7 +101,7 @@ def _plain(cell: str) -> str:
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) else value
+        return as_text(value)
     if isinstance(value, bool):
         return int(value)
     return "" if value is None or (isinstance(value, float) and math.isnan(value)) else value
