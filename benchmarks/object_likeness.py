@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-import stimuli
+from stimuli import builtin
 from stimuli.images import load_image
-from stimuli.layouts import find_images
-from stimuli.measures.shape import TOO_ALIKE, describe, likeness_matrix, likeness_to
+from stimuli.layouts import by_name, find_images
+from stimuli.measures.shape import TOO_ALIKE, describe, likeness_to
 from stimuli.variants import make_variants
 
 
@@ -34,7 +34,7 @@ def row(name: str, paths: list[Path]) -> str:
     pictures = [load_image(path) for path in paths]
     variants = [make_variants(picture, seed, count=1)[0].image for seed, picture in enumerate(pictures)]
     shapes, itself = [describe(picture) for picture in pictures], np.eye(len(paths))
-    others = likeness_matrix(shapes) - itself
+    others = np.array([likeness_to(shape, shapes) for shape in shapes]) * (1 - itself)
     copies = np.array([likeness_to(describe(variant), shapes) for variant in variants])
     cells = [
         name,
@@ -53,11 +53,6 @@ if __name__ == "__main__":
         "| Set | Objects | Nearest neighbour, median | Most alike pair | Pairs too alike "
         "| Own variant, lowest | Silhouette overlap with nearest, median |\n" + "| --- " * 7 + "|"
     )
-    print(row("built-in", sorted(Path(stimuli.__file__).parent.glob("builtin/*objects/*.png"))))
+    print(row("built-in", [source.path for folder in builtin.ALL_OBJECTS for source in find_images(folder)]))
     for folder in map(Path, sys.argv[1:]):
-        print(
-            row(
-                folder.name,
-                list({source.name: source.path for source in reversed(find_images(folder))}.values()),
-            )
-        )
+        print(row(folder.name, [views[0].path for views in by_name(find_images(folder)).values()]))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-import stimuli
+from stimuli import builtin
 from stimuli.audio import load_audio
 from stimuli.layouts import find_audio
 from stimuli.measures.speech import audit_speech, describe
@@ -54,5 +54,4 @@ def main(folders: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    builtin = Path(stimuli.__file__).parent / "builtin"
-    main([Path(name) for name in sys.argv[1:]] or [builtin / "words", builtin / "practice-words"])
+    main([Path(name) for name in sys.argv[1:]] or [builtin.WORDS, builtin.PRACTICE_WORDS])

@@ -9,7 +9,7 @@ from stimuli.audit.flags import Flag, Neighbours, by_item, label
 from stimuli.backdrop import edge_colour
 from stimuli.images import load_image
 from stimuli.manifest import Stimulus
-from stimuli.measures.shape import TOO_ALIKE, Shape, describe, likeness_to
+from stimuli.measures.shape import TOO_ALIKE, Shape, describe, likest
 from yoked_core.progress import track
 
 _VIEWS = 6  # of a user's own variants, spread evenly; Yoked's own all have one shape
@@ -27,21 +27,14 @@ def audit_objects(folder: Path, images: list[Stimulus]) -> ObjectAudit:
     views: list[Stimulus] = []
     shapes: list[Shape] = []
     backdrops: dict[Stimulus, np.ndarray] = {}
-    likest: dict[str, Neighbours] = {}
-    for name, variants in track(by_item(images).items(), "Comparing objects"):
+    for variants in track(by_item(images).values(), "Comparing objects"):
         count = 1 if variants[0].colours else min(_VIEWS, len(variants))
         own = [variants[step * len(variants) // count] for step in range(count)]
         pictures = [load_image(folder / view.file, _PIXELS) for view in own]
-        own_shapes = [describe(picture) for picture in pictures]
         backdrops[own[0]] = np.median([edge_colour(picture) for picture in pictures], axis=0)
-        for view, shape in zip(own, own_shapes, strict=True):
-            for other, value in zip(views, likeness_to(shape, shapes).tolist(), strict=True):
-                for item in (name, label(other)):
-                    if item not in likest or value > likest[item].value:
-                        likest[item] = Neighbours(other, view, value)
         views += own
-        shapes += own_shapes
-    nearest = sorted(dict.fromkeys(likest.values()), key=lambda pair: -pair.value)
+        shapes += map(describe, pictures)
+    nearest = _nearest(views, shapes)
     alike = [
         Flag(
             "alike objects",
@@ -53,6 +46,18 @@ def audit_objects(folder: Path, images: list[Stimulus]) -> ObjectAudit:
         if pair.value >= TOO_ALIKE
     ]
     return ObjectAudit(alike + _odd_backdrops(backdrops), nearest)
+
+
+def _nearest(views: list[Stimulus], shapes: list[Shape]) -> list[Neighbours]:
+    items = [label(view) for view in views]
+    pairs: dict[frozenset[str], Neighbours] = {}
+    placed: set[str] = set()
+    for row, other, value in sorted(likest(shapes, items), key=lambda found: -found[2]):
+        if items[row] not in placed:
+            placed.add(items[row])
+            first, second = (views[index] for index in sorted((row, other)))
+            pairs.setdefault(frozenset((items[row], items[other])), Neighbours(first, second, value))
+    return list(pairs.values())
 
 
 def _odd_backdrops(backdrops: dict[Stimulus, np.ndarray]) -> list[Flag]:

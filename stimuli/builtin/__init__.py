@@ -8,3 +8,4 @@ OBJECTS = _HERE / "objects"
 WORDS = _HERE / "words"
 PRACTICE_OBJECTS = _HERE / "practice-objects"
 PRACTICE_WORDS = _HERE / "practice-words"
+ALL_OBJECTS = (OBJECTS, PRACTICE_OBJECTS)

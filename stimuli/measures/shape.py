@@ -19,6 +19,8 @@ _RINGS = 24
 _SPOKES = 96
 _REACH = 2.0  # of the outermost ring, in root-mean-square radii of the silhouette
 _BACKDROP_TOLERANCE = 0.12
+_COARSE = 16  # frequencies around a ring
+_SHORTLIST = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +86,27 @@ def likeness_to(shape: Shape, others: Sequence[Shape]) -> np.ndarray:
     return scores.clip(0, 1)
 
 
-def likeness_matrix(shapes: Sequence[Shape]) -> np.ndarray:
-    """Every pair's likeness: symmetric, with 1 on the diagonal."""
-    matrix = np.eye(len(shapes))
-    for row, shape in enumerate(shapes):
-        matrix[row, :row] = matrix[:row, row] = likeness_to(shape, shapes[:row])
-    return matrix
+def likest(shapes: Sequence[Shape], owners: Sequence[str]) -> list[tuple[int, int, float]]:
+    """Each shape's index, that of the likest shape with another owner, and their likeness.
+
+    A turn or a flip leaves the sizes of a spectrum as they are. Only the `_SHORTLIST` shapes that are nearest
+    in those are compared in full, so that time grows with the set and not with its square.
+    """
+    owner = np.unique(list(owners), return_inverse=True)[1]
+    if not owner.any():
+        return []
+    sizes = np.abs([shape.spectra[:_COARSE] for shape in shapes])
+    sizes /= np.maximum(np.linalg.norm(sizes, axis=(1, 3), keepdims=True), 1e-9)
+    sizes = sizes.reshape(len(shapes), -1)
+    count, found = min(_SHORTLIST, len(shapes)), []
+    for start in range(0, len(shapes), 256):
+        remoteness = -sizes[start : start + 256] @ sizes.T
+        remoteness[owner[start : start + 256, None] == owner] = np.inf
+        for row, near in enumerate(np.argpartition(remoteness, count - 1)[:, :count], start):
+            near = np.sort(near[owner[near] != owner[row]])
+            scores = likeness_to(shapes[row], [shapes[other] for other in near])
+            found.append((row, int(near[scores.argmax()]), float(scores.max())))
+    return found
 
 
 def _typical_of_border(values: np.ndarray) -> np.ndarray:

@@ -2,16 +2,14 @@
 
 import io
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 
-from PIL import Image
-
+from stimuli import builtin
 from stimuli.generate.objects.selection import distinct_objects
 from stimuli.generate.objects.studio import Studio
-from stimuli.images import SIZE
-from stimuli.layouts import image_path
+from stimuli.images import SIZE, load_image
+from stimuli.layouts import find_images, image_path
 from stimuli.limits import MAX_FILES, MAX_NAMES
 from stimuli.measures.shape import Shape, describe
 from yoked_core.atomic import write_bytes
@@ -101,8 +99,4 @@ def _write(
 
 
 def _builtin_shapes() -> list[Shape]:
-    shapes = []
-    for path in sorted(Path(str(files("stimuli"))).glob("builtin/*objects/*.png")):
-        with Image.open(path) as image:
-            shapes.append(describe(image))
-    return shapes
+    return [describe(load_image(one.path)) for folder in builtin.ALL_OBJECTS for one in find_images(folder)]

@@ -12,7 +12,7 @@ from stimuli.generate.objects.paint import choose_paints
 from stimuli.generate.objects.studio import Studio
 from stimuli.images import load_image
 from stimuli.layouts import find_images
-from stimuli.measures.shape import TOO_ALIKE, describe, likeness, likeness_matrix
+from stimuli.measures.shape import TOO_ALIKE, describe, likeness, likest
 from yoked_core.errors import YokedError
 
 QUICK = {"size": 96, "samples": 4, "candidates": 1}
@@ -24,7 +24,7 @@ def shapes_of(paths):
 
 
 def nearest(shapes):
-    return (likeness_matrix(shapes) - np.eye(len(shapes))).max(axis=1)
+    return np.array([value for *_, value in likest(shapes, list(map(str, range(len(shapes)))))])
 
 
 @pytest.mark.parametrize("plan", range(len(BODY_PLANS)), ids=[plan.__name__ for plan in BODY_PLANS])

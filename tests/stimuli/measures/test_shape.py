@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
 
+from stimuli.builtin import OBJECTS
 from stimuli.images import load_image
-from stimuli.measures.shape import TOO_ALIKE, describe, likeness, likeness_matrix, likeness_to
+from stimuli.measures.shape import TOO_ALIKE, describe, likeness, likeness_to, likest
 from stimuli.variants import make_variants
 
 HOOK = [(60, 50), (140, 50), (140, 80), (90, 80), (90, 150), (60, 150)]
@@ -69,7 +70,23 @@ def test_many_at_once_agree_with_one_pair_at_a_time():
     score = likeness(hook, arrow)
     assert likeness(arrow, hook) == pytest.approx(score, abs=1e-5)
     assert likeness_to(hook, [hook, arrow] * 100) == pytest.approx([1, score] * 100, abs=1e-5)
-    assert likeness_matrix([hook, arrow]) == pytest.approx(np.array([[1, score], [score, 1]]), abs=1e-5)
+
+
+def test_a_short_list_finds_every_copy_that_comparing_all_pairs_does(monkeypatch):
+    monkeypatch.setattr("stimuli.measures.shape._SHORTLIST", 4)
+    pictures = [load_image(path) for path in sorted(OBJECTS.glob("*.png"))]
+    copies = [make_variants(picture, 1, count=1)[0].image for picture in pictures[:10]]
+    shapes = list(map(describe, pictures + copies))
+    every = np.array([likeness_to(shape, shapes) for shape in shapes]) * (1 - np.eye(70))
+    flagged = [found for found in likest(shapes, list(map(str, range(70)))) if found[2] >= TOO_ALIKE]
+    assert [(row, other) for row, other, _ in flagged] == list(map(tuple, np.argwhere(every >= TOO_ALIKE)))
+    assert len(flagged) == 20
+
+
+def test_views_of_one_object_are_not_each_others_likest():
+    hook, arrow = describe(figure(HOOK)), describe(figure(ARROW))
+    assert [found[:2] for found in likest([hook, hook, arrow], "aab")] == [(0, 2), (1, 2), (2, 0)]
+    assert likest([hook, hook], "aa") == likest([], []) == []
 
 
 def test_a_recoloured_photograph_is_nearest_to_its_original(shared_data):
