@@ -32,7 +32,8 @@ class Studio:
         self._scene = mi.load_dict(
             {
                 "type": "scene",
-                "integrator": {"type": "path", "max_depth": 3, "hide_emitters": True},
+                # Blocks seed the noise. Left to Mitsuba, their size would follow the number of cores.
+                "integrator": {"type": "path", "max_depth": 3, "hide_emitters": True, "block_size": 32},
                 # Every light sample goes to the lamp and bounces find the room, which is far less noisy.
                 "room": {"type": "envmap", "bitmap": mi.Bitmap(_room()), "sampling_weight": 0.0},
                 "lamp": {"type": "directional", "irradiance": {"type": "rgb", "value": 2.4}},

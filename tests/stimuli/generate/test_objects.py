@@ -1,6 +1,7 @@
 from itertools import islice
 from pathlib import Path
 
+import drjit
 import numpy as np
 import pytest
 from PIL import Image
@@ -45,6 +46,18 @@ def test_a_seed_fixes_the_objects_whatever_the_count(tmp_path):
     more = write_objects(tmp_path / "more", 3, 7, stream="development", **QUICK)
     for first, second in zip(few, more, strict=False):
         assert np.array_equal(np.asarray(Image.open(first)), np.asarray(Image.open(second)))
+
+
+def test_a_seed_fixes_the_objects_whatever_the_cores():
+    def preview(threads):
+        drjit.set_thread_count(threads)
+        return next(selection.distinct_objects("development", 0, 2)).photograph(0, 96, 4).tobytes()
+
+    usual = drjit.thread_count()
+    try:
+        assert preview(2) == preview(32)
+    finally:
+        drjit.set_thread_count(usual)
 
 
 def test_streams_and_seeds_share_no_object(tmp_path):
