@@ -54,7 +54,7 @@ def _draw(key: list[int], plan: int, kept: Sequence[Shape]) -> _Candidate:
     cover = 0.0
     while cover < _LEAST_COVER:
         studio = Studio(assemble(rng, plan), choose_paints(rng))
-        preview = studio.photograph(0, _PREVIEW_PIXELS, samples=4)
+        preview = studio.photograph(0, _PREVIEW_PIXELS, samples=4, crop=False)  # its noise sways the choice
         cover = float(np.mean(np.asarray(preview).min(axis=2) < 200))
     shape = describe(preview)
     return _Candidate(studio, shape, float(likeness_to(shape, kept).max(initial=0)))

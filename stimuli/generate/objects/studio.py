@@ -18,12 +18,14 @@ _DISTANCE = 5.0
 _FILL = 0.94  # of the picture's width, by the unit sphere: so no view and no rotated copy is cropped
 _ELEVATION = 15.0
 _SAMPLES_A_PASS = 4
+_HALF_VIEW = np.tan(np.arcsin(1 / _DISTANCE)) / _FILL  # the tangent of half the camera's angle
 
 
 class Studio:
     """One object's scene, built once for all its views. The camera and the lights go round it together."""
 
     def __init__(self, parts: Sequence[Part], paints: Sequence[Paint]) -> None:
+        self._points = np.concatenate([part.surface.reshape(-1, 3) for part in parts])
         meshes = {
             f"coat{coat}": _mesh(surfaces, paint)
             for coat, paint in enumerate(paints)
@@ -45,18 +47,26 @@ class Studio:
             mi.traverse, sorted(self._scene.emitters(), key=lambda light: light.is_environment())
         )
 
-    def photograph(self, degrees: float, size: int, samples: int) -> Image.Image:
-        """The view from `degrees` round the turntable, at `samples` a pixel (rounded up to fours)."""
+    def photograph(self, degrees: float, size: int, samples: int, *, crop: bool = True) -> Image.Image:
+        """The view from `degrees` round the turntable, at `samples` a pixel (rounded up to fours).
+
+        `crop` traces no ray outside the object's rectangle. That changes only the noise.
+        """
         around = mi.ScalarTransform4f().rotate([0, 1, 0], degrees).rotate([1, 0, 0], -_ELEVATION)
+        left, top, right, bottom = self._rectangle(around, size) if crop else (0, 0, size, size)
         camera = mi.load_dict(
             {
                 "type": "perspective",
-                "fov": float(2 * np.degrees(np.arctan(np.tan(np.arcsin(1 / _DISTANCE)) / _FILL))),
+                "fov": float(2 * np.degrees(np.arctan(_HALF_VIEW))),
                 "to_world": around @ _facing_origin([0, 0, _DISTANCE]),
                 "film": {
                     "type": "hdrfilm",
                     "width": size,
                     "height": size,
+                    "crop_offset_x": left,
+                    "crop_offset_y": top,
+                    "crop_width": right - left,
+                    "crop_height": bottom - top,
                     "pixel_format": "rgba",
                     "rfilter": {"type": "box"},
                 },
@@ -74,10 +84,17 @@ class Studio:
             self._lamp["to_world"] = around @ _facing_origin([offset.real - 0.4, offset.imag + 0.5, 1])
             self._lamp.update()
             exposure = np.asarray(self._scene.integrator().render(self._scene, camera, seed=index))
-            film += np.nan_to_num(exposure).clip(0, 1.3)  # or one stray bright ray leaves a speck
+            # Unclipped, one stray bright ray leaves a speck.
+            film[top:bottom, left:right] += np.nan_to_num(exposure).clip(0, 1.3)
         cover = film[..., 3:] / passes
         colour = np.clip(film[..., :3] / np.maximum(film[..., 3:], 1e-6), 0, 1) ** (1 / 2.2)
         return Image.fromarray(np.rint(255 * (cover * colour + 1 - cover)).astype(np.uint8))
+
+    def _rectangle(self, around: Any, size: int) -> list[int]:
+        """Left, top, right and bottom of the pixels that the object can touch."""
+        x, y, z = (self._points @ np.array(around.matrix)[:3, :3]).T
+        places = size / 2 * (1 + np.array([x, -y]) / (_DISTANCE - z) / _HALF_VIEW)
+        return np.clip([*places.min(axis=1) - 1, *places.max(axis=1) + 2], 0, size).astype(int).tolist()
 
 
 def _room() -> np.ndarray:

@@ -41,6 +41,16 @@ def test_every_body_plan_is_whole_and_multicoloured_from_all_sides(plan):
         assert (np.ptp(pixels, axis=2) > 60).sum() > 20
 
 
+@pytest.mark.parametrize("degrees", [0, 70, 200])
+def test_tracing_only_the_objects_rectangle_gives_the_whole_picture(degrees):
+    rng = np.random.default_rng(degrees)
+    studio = Studio(assemble(rng, 5), choose_paints(rng))
+    cropped, whole = (np.asarray(studio.photograph(degrees, 96, 32, crop=c), int) for c in (True, False))
+    covered, all_covered = ((picture.min(axis=2) < 200).sum() for picture in (cropped, whole))
+    assert covered == pytest.approx(all_covered, rel=0.01)
+    assert np.abs(cropped - whole).max() < 80
+
+
 def test_a_seed_fixes_the_objects_whatever_the_count(tmp_path):
     few = write_objects(tmp_path / "few", 2, 7, stream="development", **QUICK)
     more = write_objects(tmp_path / "more", 3, 7, stream="development", **QUICK)
