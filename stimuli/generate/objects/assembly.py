@@ -4,11 +4,11 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from stimuli.generate.objects import surfaces as s
 from stimuli.generate.objects.assembled_bodies import ASSEMBLED_BODIES
 from stimuli.generate.objects.fittings import FITTINGS
 from stimuli.generate.objects.parts import EXTRA, MAIN, Body, Part, between, coated, one_of
 from stimuli.generate.objects.solid_bodies import SOLID_BODIES
+from stimuli.generate.objects.surfaces import ball, circle, normals, placed, slab, spun
 from stimuli.generate.objects.tool_bodies import TOOL_BODIES
 
 BODY_PLANS = (*SOLID_BODIES, *ASSEMBLED_BODIES, *TOOL_BODIES)
@@ -30,8 +30,8 @@ def _fittings(rng: Generator, body: Body) -> list[Part]:
         fitting = one_of(rng, FITTINGS)(rng)
         scale, spin = rng.uniform(0.75, 1.1) / len(sockets) ** 0.3, rng.uniform(0, 2 * np.pi)
         for part in fitting:
-            surface = scale * s.spun(part.surface, spin)
-            parts += coated(part.coat, (s.placed(surface, socket.at, socket.towards) for socket in sockets))
+            surface = scale * spun(part.surface, spin)
+            parts += coated(part.coat, (placed(surface, socket.at, socket.towards) for socket in sockets))
     return parts
 
 
@@ -39,19 +39,19 @@ def _studs(rng: Generator, body: Body) -> list[Part]:
     stud, spacing = one_of(
         rng,
         [
-            (s.ball(0.06), 0.22),
-            (s.ball(0.035, 3), 0.13),
-            (s.ball(0.045, 5), 0.22),
-            (s.slab(0.08, 0.12, s.circle(12), 0.55), 0.3),
+            (ball(0.06), 0.22),
+            (ball(0.035, 3), 0.13),
+            (ball(0.045, 5), 0.22),
+            (slab(0.08, 0.12, circle(12), 0.55), 0.3),
         ],
     )
     skins = [part.surface for part in body.parts if part.coat == MAIN]
     points = np.concatenate([skin.reshape(-1, 3) for skin in skins])
-    outward = np.concatenate([s.normals(skin).reshape(-1, 3) for skin in skins])
+    outward = np.concatenate([normals(skin).reshape(-1, 3) for skin in skins])
     # Always taking the point farthest from those taken spreads the studs evenly.
     distances, studs = np.full(len(points), np.inf), []
     while distances[index := distances.argmax()] > spacing:
-        studs.append(s.placed(stud, points[index], outward[index]))
+        studs.append(placed(stud, points[index], outward[index]))
         distances = np.minimum(distances, np.linalg.norm(points - points[index], axis=1))
     return coated(one_of(rng, [MAIN, EXTRA]), studs)
 
