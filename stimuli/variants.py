@@ -11,6 +11,7 @@ from PIL import Image
 from stimuli.backdrop import Colour
 from stimuli.cutout import COLOUR_ORDERS, Cutout, cut_out
 from stimuli.images import SIZE
+from stimuli.turning import turn
 
 COUNT = 10
 
@@ -98,16 +99,14 @@ def _alternatives(wanted: _Pose, plain: bool) -> Iterator[_Pose]:
 def _draw(source: Image.Image, backdrop: Colour, pose: _Pose, size: int) -> Image.Image:
     scale = source.width / size
     angle = math.radians(pose.degrees)
-    cos, sin = round(scale * math.cos(angle), 6), round(scale * math.sin(angle), 6)
-    a, b = (-cos, sin) if pose.mirrored else (cos, -sin)
-    x, y = (size * (0.5 + shift) for shift in pose.shift)
-    middle = source.width / 2
-    image = source.transform(
-        (size, size),
-        Image.Transform.AFFINE,
-        (a, b, middle - a * x - b * y, sin, cos, middle - sin * x - cos * y),
-        Image.Resampling.BILINEAR,
-        fillcolor=backdrop,
+    image = turn(
+        source,
+        size,
+        complex(round(scale * math.cos(angle), 6), round(scale * math.sin(angle), 6)),
+        (size * (0.5 + pose.shift[0]), size * (0.5 + pose.shift[1])),
+        mirrored=pose.mirrored,
+        resampling=Image.Resampling.BILINEAR,
+        backdrop=backdrop,
     )
     if pose.contrast == 1:
         return image

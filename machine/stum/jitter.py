@@ -1,5 +1,6 @@
 """Small random changes to an input, which stand in for the views and voices that a stream lacks."""
 
+import cmath
 import math
 from collections.abc import Sequence
 
@@ -10,21 +11,22 @@ from PIL import Image
 from torch import Tensor
 
 from machine.stum.stream import BANDS, FRAME_SIZE, Frame, Spectrogram
+from stimuli.turning import turn
 
 
 def turned(frame: Frame, random: Generator) -> Frame:
     """The frame at any angle, perhaps mirrored, a little moved and scaled, its channels in any order."""
     angle, scale = random.uniform(0, 2 * math.pi), random.uniform(0.93, 1.15)
-    cos, sin = scale * math.cos(angle), scale * math.sin(angle)
-    a, b = (cos, -sin) if random.random() < 0.5 else (-cos, sin)
-    middle = FRAME_SIZE / 2
-    x, y = middle + random.uniform(-4, 4, 2)
-    image = Image.fromarray(frame).transform(
-        (FRAME_SIZE, FRAME_SIZE),
-        Image.Transform.AFFINE,
-        (a, b, middle - a * x - b * y, sin, cos, middle - sin * x - cos * y),
-        Image.Resampling.NEAREST,
-        fillcolor=tuple(frame[0, 0].tolist()),
+    mirrored = random.random() >= 0.5
+    x, y = FRAME_SIZE / 2 + random.uniform(-4, 4, 2)
+    image = turn(
+        Image.fromarray(frame),
+        FRAME_SIZE,
+        cmath.rect(scale, angle),
+        (x, y),
+        mirrored=mirrored,
+        resampling=Image.Resampling.NEAREST,
+        backdrop=tuple(frame[0, 0].tolist()),
     )
     channels = image.split()
     return np.asarray(Image.merge("RGB", [channels[i] for i in random.permutation(3)]))
