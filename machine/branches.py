@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from machine.last_layer import LastLayer
 from machine.protocol import Exposure, Percept
-from machine.triplet.weights import KINDS, LastLayer
-from stimuli.manifest import Kind
+from stimuli.manifest import KINDS, Kind
 
 
 class Branches:

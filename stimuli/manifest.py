@@ -9,6 +9,7 @@ from typing import Literal, cast
 from yoked_core.csvfile import read_rows, write_rows
 
 Kind = Literal["image", "audio"]
+KINDS: tuple[Kind, Kind] = ("image", "audio")
 
 MANIFEST = "manifest.csv"
 

@@ -18,7 +18,7 @@ from machine.stum.settings import PROBE_GAPS_S, Settings
 from machine.stum.table import examine
 from machine.stum.teacher import teach
 from machine.stum.training import train
-from machine.stum.weights import write_weights
+from machine.weights import write_weights
 from yoked_core.csvfile import write_rows
 from yoked_core.errors import check_range
 from yoked_core.progress import say

@@ -9,7 +9,7 @@ from torch import nn
 from machine.stum.decoders import PICTURE, WORD, Decoder
 from machine.stum.encoders import Encoders, embed
 from machine.stum.stream import Frame, Spectrogram
-from machine.stum.weights import read_weights
+from machine.weights import read_weights
 from yoked_core.errors import YokedError
 
 WEIGHTS = "stum.safetensors"

@@ -9,10 +9,10 @@ from torch import Tensor
 
 from machine.branches import Branches
 from machine.compute import linear
+from machine.last_layer import LastLayer
 from machine.protocol import Effort, Exposure, Percept
 from machine.stum.losses import NEAREST, balance, contrastive_terms, distance_at
 from machine.stum.timeline import rivals, ticks
-from machine.triplet.weights import LastLayer
 from stimuli.manifest import Kind
 
 _BUFFER = 60  # earlier fixations that can be recalled

@@ -8,14 +8,14 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from machine.last_layer import LastLayer
 from machine.protocol import SAMPLE_RATE
 from machine.stum import hearing
 from machine.stum.encoders import FEATURES, Encoder, Encoders
 from machine.stum.jitter import turned
 from machine.stum.stream import FRAME_SIZE, Frame
-from machine.stum.weights import read_weights, write_weights
-from machine.triplet.weights import KINDS, LastLayer
-from stimuli.manifest import Kind
+from machine.weights import read_weights, write_weights
+from stimuli.manifest import KINDS, Kind
 from yoked_core.errors import YokedError
 
 _GLANCES = 16
@@ -45,7 +45,7 @@ def activations(encoder: Encoder, content: np.ndarray) -> np.ndarray:
 def write_pretrained(path: Path, encoders: Encoders, banks: Mapping[Kind, np.ndarray]) -> None:
     """`banks` are activations of pre-training stimuli, the negatives that are there from the first moment."""
     tensors = encoders.state_dict() | {f"bank.{kind}": torch.from_numpy(bank) for kind, bank in banks.items()}
-    write_weights(path, {name: tensor.cpu() for name, tensor in tensors.items()})
+    write_weights(path, tensors)
 
 
 def read_pretrained(path: Path) -> tuple[Encoders, dict[Kind, Tensor]]:

@@ -12,8 +12,8 @@ from machine.perception.extractor import Extract
 from machine.perception.settings import EncoderSettings
 from machine.recipe import Factory, Recipe
 from machine.triplet.recipe import TripletSettings
-from machine.triplet.weights import KINDS, WordFeatures, find_weights, read_last_layers
-from stimuli.manifest import Kind, file_hash
+from machine.triplet.weights import WordFeatures, find_weights, read_last_layers
+from stimuli.manifest import KINDS, Kind, file_hash
 from yoked_core.errors import YokedError
 
 FILE = "stum.safetensors"

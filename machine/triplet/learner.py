@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from machine.branches import Branches
+from machine.last_layer import LastLayer
 from machine.protocol import Effort, Exposure, Percept
 from machine.repeats import centred_cosines, find_repeats
 from machine.triplet.recipe import TripletSettings
 from machine.triplet.sampling import draw_batches
 from machine.triplet.transfer import Transfer
-from machine.triplet.weights import LastLayer
 from stimuli.manifest import Kind
 
 _SAME_ITEM = 0.35  # the mean of the picture's and the word's centred cosine

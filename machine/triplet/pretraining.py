@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from safetensors.torch import save
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -14,8 +13,8 @@ from machine.perception.cache import FeatureCache, Input
 from machine.perception.encoder import Encoder
 from machine.triplet.network import SPACE, STEPS, WORD_WIDTH, WordNetwork, last_layer
 from machine.triplet.weights import encoders_hash
+from machine.weights import write_weights
 from stimuli.manifest import Kind
-from yoked_core.atomic import write_bytes
 from yoked_core.progress import track
 
 EPOCHS = 100
@@ -90,8 +89,7 @@ def pretrain_triplet(
             parts = {"mean": bank.mean(0), "variance": bank.var(0), "bank": bank, **layer[2].state_dict()}
             tensors |= {f"{kind}.{name}": tensor for name, tensor in parts.items()}
         image, audio = (functional.normalize(layers[kind](frozen(test[kind].inputs))) for kind in layers)
-    stored = {name: tensor.detach().half().cpu().contiguous() for name, tensor in tensors.items()}
-    write_bytes(path, save(stored, {"encoders": encoders_hash(encoders)}))
+    write_weights(path, tensors, {"encoders": encoders_hash(encoders)})
     return {
         "image": _retrieval(audio, test["audio"].classes, image, test["image"].classes),
         "audio": _retrieval(image, test["image"].classes, audio, test["audio"].classes),
@@ -123,9 +121,8 @@ def _fit(
     for _ in track(range(epochs), f"Pre-training on {what}, epochs"):
         for rows in torch.randperm(len(classes)).tensor_split(-(-len(classes) // _BATCH)):
             cosines = functional.normalize(embed(rows)) @ functional.normalize(proxies).T
-            loss = functional.cross_entropy(
-                _SHARPNESS * (2 * cosines - 2), classes[rows]
-            )  # NCA on equation 1
+            # NCA on equation 1
+            loss = functional.cross_entropy(_SHARPNESS * (2 * cosines - 2), classes[rows])
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()

@@ -8,27 +8,16 @@ from typing import Any
 import numpy as np
 
 from humanexp.stored import digest
+from machine.last_layer import LastLayer
 from machine.perception.cache import cache_folder
 from machine.perception.encoder import Encoder
 from machine.perception.extractor import Extract
-from stimuli.manifest import Kind, file_hash
+from stimuli.manifest import KINDS, Kind, file_hash
 from yoked_core.errors import YokedError
 from yoked_core.progress import say
 
 FILE = "triplet.safetensors"
 BUILT_IN = Path(__file__).with_name(FILE)
-KINDS: tuple[Kind, Kind] = ("image", "audio")
-
-
-@dataclass(frozen=True)
-class LastLayer:
-    """One branch's batch-norm statistics and 576-d layer, with the inputs that serve as its negatives."""
-
-    mean: np.ndarray  # (width,)
-    variance: np.ndarray  # (width,)
-    weight: np.ndarray  # (576, width)
-    bias: np.ndarray  # (576,)
-    bank: np.ndarray  # (negatives, width)
 
 
 @dataclass(frozen=True)

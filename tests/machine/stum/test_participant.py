@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from machine.branches import Branches
+from machine.last_layer import LastLayer
 from machine.protocol import Exposure, Percept
 from machine.stum import timeline
 from machine.stum.losses import PUSH
@@ -14,11 +15,11 @@ from machine.stum.pretrained import read_heads
 from machine.stum.pretraining import pretrain_stum
 from machine.stum.recipe import FrozenSettings, StumSettings, stum_recipe
 from machine.triplet.recipe import TripletSettings
-from machine.triplet.weights import KINDS, LastLayer
 from stimuli.audio import load_audio
 from stimuli.builtin import OBJECTS, WORDS
 from stimuli.images import load_image
 from stimuli.layouts import by_name, find_audio, find_images
+from stimuli.manifest import KINDS
 from stimuli.variants import make_variants
 from yoked_core.errors import YokedError
 

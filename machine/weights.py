@@ -11,11 +11,9 @@ from yoked_core.atomic import write_bytes
 from yoked_core.errors import YokedError
 
 
-def write_weights(path: Path, tensors: Mapping[str, Tensor]) -> None:
-    halved = {
-        name: (one.half() if one.is_floating_point() else one).contiguous() for name, one in tensors.items()
-    }
-    write_bytes(path, save(halved))
+def write_weights(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> None:
+    halved = {name: one.half() if one.is_floating_point() else one for name, one in tensors.items()}
+    write_bytes(path, save({name: one.detach().cpu().contiguous() for name, one in halved.items()}, metadata))
 
 
 def read_weights(path: Path, remedy: str) -> dict[str, Tensor]:
