@@ -5,7 +5,8 @@ from typing import Literal, get_args
 
 import torch
 
-from machine.stum.losses import MARGIN, PUSH, TimeCue
+from machine.stum.losses import MARGIN, PUSH
+from machine.stum.time_cues import TimeCue
 from yoked_core.errors import YokedError, check_range, did_you_mean
 
 Sampling = Literal["dense", "paper"]

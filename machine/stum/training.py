@@ -9,11 +9,12 @@ from torch import Tensor
 
 from machine.stum.encoders import Encoder, Encoders
 from machine.stum.jitter import revoiced, turned
-from machine.stum.losses import balance, contrastive_terms, distances, time_cue_terms
+from machine.stum.losses import balance, contrastive_terms, distances
 from machine.stum.optimising import descend, pace
 from machine.stum.sampling import Batch, batches
 from machine.stum.settings import Settings
 from machine.stum.stream import Stream
+from machine.stum.time_cues import time_cue_terms
 
 
 def train(

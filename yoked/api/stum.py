@@ -27,8 +27,8 @@ def stum_train(
     """
     require_extra("machine")
     from machine.stum.experiment import run_experiment
-    from machine.stum.losses import TIME_CUES
     from machine.stum.settings import Settings
+    from machine.stum.time_cues import TIME_CUES
 
     if isinstance(time_cue, str):
         if time_cue not in TIME_CUES:

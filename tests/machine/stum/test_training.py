@@ -9,12 +9,12 @@ from machine.stum import clusters, encoders, optimising
 from machine.stum.corpus import read_corpus
 from machine.stum.encoders import Encoders, embed
 from machine.stum.grading import midpoint_accuracies, pair_distances, pictures_of
-from machine.stum.losses import window_cue
 from machine.stum.optimising import finish
 from machine.stum.settings import Settings
 from machine.stum.stream import Stretch
 from machine.stum.table import visual_pair_accuracy
 from machine.stum.teacher import teach
+from machine.stum.time_cues import window_cue
 from machine.stum.training import train
 from yoked_core.errors import YokedError
 
