@@ -61,13 +61,13 @@ def _ask_id(station: Station, study: Study, list_number: int | None) -> str | No
 
 
 def _simulate(study: Study, folder: SessionFolder) -> Visit:
-    from humanexp.app.robot import Robot, Snippets  # the model's imports would slow a person's start
+    from humanexp.app.robot import SAMPLES, Robot  # the model's imports would slow a person's start
     from humanexp.simulation.participant import SimulatedParticipant
 
     robot, wording = Robot(), read_wording(study.path / WORDING)
     settings = SessionSettings()  # the study's own screen and sound device are for people
     with (
-        open_station(wording, settings, _rate(study), robot, Snippets(), full=False) as station,
+        open_station(wording, settings, _rate(study), robot, Media(SAMPLES), full=False) as station,
         open_session(study, folder) as session,
     ):
         _load(station, study, folder)

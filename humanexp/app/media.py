@@ -12,11 +12,14 @@ from humanexp.study import Study
 class Media:
     """Files are kept as they are stored, a tenth of their decoded size, and decoded between screens."""
 
-    def __init__(self) -> None:
+    def __init__(self, samples: int = -1) -> None:
+        """`samples` plays only that much of each word."""
+        self._samples = samples
         self.files: dict[str, bytes] = {}
 
     def load(self, study: Study, stimuli: Iterable[str]) -> None:
         self.files.update({stimulus: study.stimulus_path(stimulus).read_bytes() for stimulus in stimuli})
 
     def sounds(self, stimuli: Iterable[str]) -> dict[str, Samples]:
-        return {name: soundfile.read(io.BytesIO(self.files[name]), dtype="float32")[0] for name in stimuli}
+        files = {name: io.BytesIO(self.files[name]) for name in stimuli}
+        return {name: soundfile.read(file, self._samples, dtype="float32")[0] for name, file in files.items()}

@@ -1,14 +1,12 @@
 """The simulated participant at the real window. It keeps the app's clock, and skips every wait."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import cast
 
 from humanexp.app.devices import mouse
-from humanexp.app.devices.speaker import Samples
 from humanexp.app.devices.window import Window
 from humanexp.app.drawing.widgets import Button, box_of
-from humanexp.app.media import Media
 from humanexp.app.scenes.pages import Page, SoundCheck
 from humanexp.app.scenes.scene import Scene
 from humanexp.app.scenes.tasks import Task
@@ -17,16 +15,10 @@ from humanexp.session import Session
 from humanexp.simulation.participant import SimulatedParticipant
 from yoked_core.errors import YokedError
 
+SAMPLES = 128  # of each word are played, or a session would take as long as a person's
+
 _PATIENCE_S = 30
 _READING_S = 2
-_SAMPLES = 128
-
-
-class Snippets(Media):
-    """Only the start of each word is played, or a session would take as long as a person's."""
-
-    def sounds(self, stimuli: Iterable[str]) -> dict[str, Samples]:
-        return {name: samples[:_SAMPLES] for name, samples in super().sounds(stimuli).items()}
 
 
 class Robot:
