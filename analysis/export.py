@@ -12,8 +12,8 @@ import pandas as pd
 
 from analysis.columns import describe
 from analysis.dataset import DATA, Dataset
-from analysis.report.setting import flatten
 from analysis.tables import TABLES, codebook, make_table, write_table
+from analysis.wording import flatten
 from humanexp.study import Study
 from yoked_core.atomic import new_folder, write_text
 from yoked_core.errors import YokedError

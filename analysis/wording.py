@@ -1,6 +1,8 @@
 """Numbers and agents as they read in a sentence."""
 
 import math
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -31,3 +33,12 @@ def agent_name(agent: str) -> str:
 
 def opening(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Nested values as text, under dotted names."""
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", str(value)

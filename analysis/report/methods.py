@@ -1,38 +1,14 @@
-"""What the page takes from a study besides its tables: the methods, and the items' pictures and sounds."""
+"""The methods section: what was done, as the study's own files tell it."""
 
-import io
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from importlib.metadata import version
-from typing import Any
-
-from PIL import Image
 
 from analysis.results import Results
-from analysis.wording import opening
+from analysis.wording import flatten, opening
 from humanexp.results import read_card
 from humanexp.study import Study
-from yoked_core.page import data_uri
 from yoked_core.phrases import count, listed
-
-_THUMBNAIL = (240, 240)
-
-
-def exhibit(study: Study, item: str) -> tuple[str, str]:
-    """A picture and a recording of an item, as studied on the first list. Empty where the file is gone."""
-    studied = next(e for block in study.lists.lists[0].blocks for e in block.exposures if e.item == item)
-    # An object's first variant is the nearest to the picture that the researcher knows.
-    first = next(s for s in study.stimuli.values() if (s.kind, s.name, s.practice) == ("image", item, False))
-    image, audio = study.stimulus_path(first.stimulus), study.stimulus_path(studied.audio)
-    small = io.BytesIO()
-    if image.is_file():
-        with Image.open(image) as picture:
-            picture.thumbnail(_THUMBNAIL)
-            picture.convert("RGB").save(small, "JPEG", quality=85)
-    return (
-        data_uri(small.getvalue(), "image/jpeg") if image.is_file() else "",
-        data_uri(audio.read_bytes(), "audio/flac") if audio.is_file() else "",
-    )
 
 
 def procedure(study: Study, results: Results) -> str:
@@ -83,14 +59,6 @@ def learners(study: Study, results: Results) -> Iterator[tuple[str, str, str]]:
                 about += ", answering by elimination"
             details = ", ".join(f"{key} = {value}" for key, value in flatten(card.provenance))
             yield name, f"{about} (fingerprint {card.fingerprint[:8]}).", details
-
-
-def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from flatten(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", str(value)
 
 
 def software() -> str:
