@@ -10,10 +10,7 @@ from analysis.columns import PEOPLE, QUERIES, TASKS
 from analysis.figures import style
 from humanexp import published
 
-PUBLISHED = (
-    (published.HUMAN, style.Look("Published people (other stimuli)", style.GREY, "o")),
-    (published.MACHINE, style.Look("Published machine (other stimuli)", style.GREY, "s")),
-)
+_PUBLISHED = ((published.HUMAN, style.PUBLISHED_PEOPLE), (published.MACHINE, style.PUBLISHED_MACHINE))
 
 
 def accuracy_by_shots(
@@ -82,12 +79,12 @@ def _by_task(
                 axes, each_x, 100 * each["accuracy"], look.colour, 0.05 if agent in PEOPLE else 0.03
             )
             style.draw_means(axes, x, rows, look, value="accuracy", scale=100)
-        for values, look in PUBLISHED if published_cell else ():
+        for values, look in _PUBLISHED if published_cell else ():
             y = [100 * values.get(published_cell(task, level), np.nan) for level in levels]  # type: ignore[misc]
-            axes.plot(y, color=look.colour, marker=look.marker, mfc="white", linestyle=":", zorder=2)
+            style.draw_published(axes, range(len(y)), y, look)
         axes.set_xticks(range(len(levels)), [str(level).capitalize() for level in levels])
         axes.set(title=style.TASK_NAMES[task], xlim=(-0.45, len(levels) - 0.55))
     style.accuracy_axes(panels, chance)
-    overlaid = [look.key(hollow=True) for _, look in PUBLISHED] if published_cell else []
+    overlaid = [look.key(hollow=True) for _, look in _PUBLISHED] if published_cell else []
     style.legend(figure, [look.key() for look in looks.values()] + overlaid)
     return figure

@@ -15,9 +15,8 @@ def accuracy_by_condition(
 ) -> Figure:
     overall = means[means["shots"].isna()]
     conditions = list(overall["condition"].unique())
-    columns, rows = min(len(conditions), _PER_ROW), -(-len(conditions) // _PER_ROW)
-    figure, panels = style.panels(columns, rows, height=0.6 + 2.4 * rows)
-    for axes, condition in zip(panels, conditions, strict=False):
+    figure, panels = style.wrapped_panels(len(conditions), _PER_ROW, row_height=2.4, margin=0.6)
+    for axes, condition in zip(panels, conditions, strict=True):
         own = overall[overall["condition"] == condition]
         place = {level: n for n, level in enumerate(sorted(own["level"].unique()))}
         for (agent, look), offset in zip(looks.items(), style.dodge(len(looks)), strict=True):
@@ -31,8 +30,6 @@ def accuracy_by_condition(
             range(len(place)), [style.short(level, 16) for level in place], rotation=90 * (len(place) > 4)
         )
         axes.set(xlabel=style.short(condition, 40), xlim=(-0.5, len(place) - 0.5))
-    for axes in panels[len(conditions) :]:
-        axes.set_visible(False)
     style.accuracy_axes(panels, chance)
     style.legend(figure, [look.key() for look in looks.values()])
     return figure

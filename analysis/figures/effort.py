@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from analysis.figures import style
-from analysis.figures.accuracy import PUBLISHED
 from humanexp import published
 
 _LABELS = {
@@ -31,11 +30,8 @@ def listens_and_effort(
         if measure == "listens":
             _draw_people(axes, exposures.groupby(["exposure", "participant"])["listens"].mean())
             if overlay:
-                look = PUBLISHED[0][1]
-                axes.plot(
-                    [1, 2, 3], published.LISTENS, color=look.colour, marker="o", mfc="white", linestyle=":"
-                )
-                keys.append(look.key(hollow=True))
+                style.draw_published(axes, [1, 2, 3], published.LISTENS, style.PUBLISHED_PEOPLE)
+                keys.append(style.PUBLISHED_PEOPLE.key(hollow=True))
         _draw(axes, means, measure, looks)
     style.legend(figure, keys)
     return figure

@@ -53,6 +53,10 @@ class Look:
         )
 
 
+PUBLISHED_PEOPLE = Look("Published people (other stimuli)", GREY, "o")
+PUBLISHED_MACHINE = Look("Published machine (other stimuli)", GREY, "s")
+
+
 def looks(agents: Sequence[str]) -> dict[str, Look]:
     """An agent looks the same in every figure."""
     learners = [agent for agent in agents if agent not in PEOPLE]
@@ -90,6 +94,17 @@ def panels(
     return figure, list(figure.subplots(rows, columns, sharey=sharey, squeeze=False).ravel())
 
 
+def wrapped_panels(
+    count: int, per_row: int, *, row_height: float, margin: float, width: float = WIDTH
+) -> tuple[Figure, list[Axes]]:
+    """`count` panels in as many rows as they need."""
+    rows = -(-count // per_row)
+    figure, grid = panels(min(count, per_row), rows, height=margin + row_height * rows, width=width)
+    for axes in grid[count:]:
+        axes.set_visible(False)
+    return figure, grid[:count]
+
+
 def legend(figure: Figure, keys: Sequence[Artist]) -> None:
     labels = [short(str(key.get_label()), 36) for key in keys]
     per_row = int(figure.get_figwidth() * 17 / (max(map(len, labels), default=0) + 6))
@@ -124,6 +139,10 @@ def draw_means(
         linestyle="-" if joined else "",
         zorder=4,
     )
+
+
+def draw_published(axes: Axes, x: Sequence[float], y: Sequence[float], look: Look) -> None:
+    axes.plot(x, y, color=look.colour, marker=look.marker, mfc="white", linestyle=":", zorder=2)
 
 
 def draw_individuals(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from analysis.figures import accuracy, comparison, conditions, effort, errors, participants, style
+from analysis.figures import accuracy, comparison, conditions, consistency, effort, items, participants, style
 from analysis.results import Results
 from analysis.stats.consistency import KAPPA
 from analysis.stats.quality import chance_level
@@ -48,9 +48,9 @@ def _possible(results: Results, published: bool) -> Iterator[tuple[str, Callable
         yield "dwell", partial(effort.dwell_time, tables["by_exposure"], exposures, looks)
     kappas = tables["consistency"][tables["consistency"]["measure"] == KAPPA]
     if results.learners and kappas["estimate"].notna().any():
-        yield "consistency", partial(errors.error_consistency_by_agent, kappas, looks)
+        yield "consistency", partial(consistency.error_consistency_by_agent, kappas, looks)
     if (tables["items"]["agent"] == results.people).any() and tables["items"]["agent"].nunique() > 1:
-        yield "items", partial(errors.item_difficulty, tables["items"], looks)
+        yield "items", partial(items.item_difficulty, tables["items"], looks)
     if len(tables["conditions"]):
         yield (
             "conditions",
