@@ -98,12 +98,8 @@ def _encoder_files(recipe: Recipe) -> dict[Path, str]:
 def _watch(study: Study, files: dict[Path, str]) -> dict[str, Watched]:
     """A file in the study is named from there, so that it moves with it."""
     inside = study.path.resolve()
-    return {
-        (path.relative_to(inside) if path.is_relative_to(inside) else path).as_posix(): Watched.of(
-            path, sha256
-        )
-        for path, sha256 in files.items()
-    }
+    names = {path: path.relative_to(inside) if path.is_relative_to(inside) else path for path in files}
+    return {names[path].as_posix(): Watched.of(path, sha256) for path, sha256 in files.items()}
 
 
 def learner_help() -> str:

@@ -51,13 +51,7 @@ def open_image(path: Path, longest: int) -> Image.Image:
         raise YokedError(f"{path} is {too_large}") from error
     except (FileNotFoundError, PermissionError) as error:
         raise YokedError(f"{path}: {error.strerror}. Check the path.") from error
-    except (
-        OSError,
-        SyntaxError,
-        ValueError,
-        EOFError,
-        TypeError,
-    ) as error:  # Pillow's decoders raise all these
+    except (OSError, SyntaxError, ValueError, EOFError, TypeError) as error:  # Pillow's decoders raise all
         if path.suffix.lower() in (".heic", ".heif"):
             raise YokedError(f"{path} is HEIC, which Yoked cannot read. Export it as JPEG.") from error
         raise YokedError(f"{path} is corrupt or not a picture. Export it again, or remove it.") from error

@@ -13,6 +13,7 @@ import pandas as pd
 
 from analysis.columns import COLUMNS, PEOPLE, QUERIES, TASKS
 from analysis.dataset import Dataset
+from analysis.stats.summaries import MOST_LEVELS
 from analysis.tables import TABLES, make_table
 from yoked_core.csvfile import Row, read_rows
 from yoked_core.errors import YokedError
@@ -29,7 +30,6 @@ _CHOICES: dict[str, dict[str, Any]] = {
     "correct": {"true": 1, "t": 1, "yes": 1, "false": 0, "f": 0, "no": 0, "1": 1, "0": 0},
 }
 _AGENTS = {"human": "human", "humans": "human", "people": "human", "simulated": "simulated"}
-_MOST_LEVELS = 12
 _MOST_SHOTS = 100
 
 
@@ -148,7 +148,7 @@ def _label(name: str, cell: str) -> str:
 def _conditions(text: pd.DataFrame) -> Iterator[str]:
     """Further columns that sort the items into a few groups."""
     for name in text.columns.difference(list(COLUMNS), sort=False):
-        if 2 <= text[name].nunique() <= _MOST_LEVELS and text.groupby("item")[name].nunique().max() == 1:
+        if 2 <= text[name].nunique() <= MOST_LEVELS and text.groupby("item")[name].nunique().max() == 1:
             yield name
 
 

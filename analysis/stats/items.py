@@ -23,9 +23,8 @@ def difficulty_correlations(trials: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """Spearman's ρ over items between people and each learner, with Bonett and Wright's interval."""
     unseen = trials[trials["query"] == "unseen"]
     # While the lists are unevenly filled, an item that has had fewer shots would look hard to everyone.
-    ease = unseen["correct"] - unseen.groupby(["agent", "task", "shots"], observed=True)["correct"].transform(
-        "mean"
-    )
+    usual = unseen.groupby(["agent", "task", "shots"], observed=True)["correct"].transform("mean")
+    ease = unseen["correct"] - usual
     by_item = ease.groupby([unseen["item"], unseen["agent"]], observed=True).mean().round(9).unstack()
     for people in by_item.columns.intersection(PEOPLE):
         for learner in by_item.columns.drop(people):

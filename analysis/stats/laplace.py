@@ -16,9 +16,7 @@ from scipy.sparse.linalg import splu
 from yoked_core.errors import YokedError
 
 Family = Literal["logistic", "count", "normal"]
-Optimum = tuple[
-    np.ndarray, np.ndarray, dict[str, float], float
-]  # estimates, SEs, groups' SDs, log-likelihood
+Optimum = tuple[np.ndarray, np.ndarray, dict[str, float], float]  # estimates, SEs, SDs, log-likelihood
 
 SINGULAR_SD = 0.02
 

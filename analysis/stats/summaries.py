@@ -31,9 +31,8 @@ def difference(trials: pd.DataFrame, terms: Sequence[Term]) -> Row:
 
 def as_row(estimate: Estimate, interval: Sequence[np.ndarray] | np.ndarray, contrast: Contrast) -> Row:
     low, high = interval
-    return {"estimate": estimate.value[0], "se": estimate.se[0], "ci_low": low[0], "ci_high": high[0]} | {
-        "n": contrast.participants
-    }
+    row = {"estimate": estimate.value[0], "se": estimate.se[0], "ci_low": low[0], "ci_high": high[0]}
+    return row | {"n": contrast.participants}
 
 
 def accuracy_by(table: pd.DataFrame, columns: Sequence[str], outcome: str = "correct") -> Iterator[Row]:
@@ -72,9 +71,8 @@ def by_exposure(table: pd.DataFrame, measure: str) -> Iterator[Row]:
             interval = np.array(estimate.proportion_interval(contrast.units if contrast.testable else 0))
         else:
             interval = np.maximum(estimate.interval(), min(0, rows[measure].min()))
-        yield {"agent": agent, "measure": measure, "exposure": exposure} | as_row(
-            estimate, interval, contrast
-        )
+        row = as_row(estimate, interval, contrast)
+        yield {"agent": agent, "measure": measure, "exposure": exposure} | row
 
 
 def by_condition(trials: pd.DataFrame, conditions: Sequence[str]) -> Iterator[Row]:

@@ -24,9 +24,7 @@ class EpisodicLearner:
         alike = np.mean([memory.among_studied() for memory in self._memories.values()], axis=0)
         repeats = np.array(find_repeats(alike, _SAME_ITEM))
         members = repeats[:, None] == np.unique(repeats)
-        self._items = members / members.sum(
-            axis=0
-        )  # (exposures, items), averaging over each item's exposures
+        self._items = members / members.sum(axis=0)  # (exposures, items); averages an item's exposures
         return [
             Effort(1 - float(alike[index, :index].max(initial=0)), steps=int(first == index))
             for index, first in enumerate(repeats)

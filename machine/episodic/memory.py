@@ -26,9 +26,8 @@ class Memory:
     def likeness(self, percept: Percept) -> np.ndarray:
         """To each studied stimulus: the mean cosine between their aligned steps."""
         if percept not in self._known:
-            self._known[percept] = 1 - warped_cost(1 - self._traces @ self._unit(_steps(percept)).T).astype(
-                float
-            )
+            costs = 1 - self._traces @ self._unit(_steps(percept)).T
+            self._known[percept] = 1 - warped_cost(costs).astype(float)
         return self._known[percept]
 
     def among_studied(self) -> np.ndarray:

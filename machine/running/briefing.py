@@ -76,6 +76,5 @@ def _timing(block: Block, index: int, record: Record | None) -> tuple[float, tup
         screen = record.screens[exposure_key(block.number, index)]
         return screen.dwell_s, tuple(listen.t for listen in screen.listens)
     listens = round(published.LISTENS[min(block.exposures[index].cycle, len(published.LISTENS)) - 1])
-    return (listens + 1) * _SECONDS_PER_LISTEN, tuple(
-        (turn + 0.3) * _SECONDS_PER_LISTEN for turn in range(listens)
-    )
+    plays = tuple((turn + 0.3) * _SECONDS_PER_LISTEN for turn in range(listens))
+    return (listens + 1) * _SECONDS_PER_LISTEN, plays

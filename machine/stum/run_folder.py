@@ -51,9 +51,8 @@ class RunFolder:
             return images, audio
         given = len(find_objects(images)) if images else len(find_words(audio)) if audio else None
         count = min(count, given) if count and given else count or given or DEFAULT_OBJECTS
-        return images or self._generated("objects", count, _write_objects), audio or self._generated(
-            "words", count, _write_words
-        )
+        images = images or self._generated("objects", count, _write_objects)
+        return images, audio or self._generated("words", count, _write_words)
 
     def _generated(self, noun: str, count: int, write: Callable[[Path, int], None]) -> Path:
         folder = self.path / "data" / f"{count}-{noun}"

@@ -1,6 +1,5 @@
 """Piper voices, from the Hugging Face hub or from a file."""
 
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from piper import PiperConfig, PiperVoice, SynthesisConfig
 from stimuli.generate.words.transcription import ESPEAK, english_phones
 from stimuli.generate.words.word import Word, to_ipa
 from yoked_core.errors import YokedError, did_you_mean
-from yoked_core.text import read_text
+from yoked_core.text import read_json
 
 HUB_REPOSITORY = "rhasspy/piper-voices"
 HUB_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
@@ -114,7 +113,7 @@ def _open(weights: Path, settings: Path) -> PiperVoice:
         if not path.is_file():
             raise YokedError(f"{path} is missing. A Piper voice is NAME.onnx with NAME.onnx.json beside it.")
     try:
-        config = PiperConfig.from_dict(json.loads(read_text(settings)))
+        config = PiperConfig.from_dict(read_json(settings))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise YokedError(f"{settings} is not a Piper voice's configuration. Download it again.") from error
     options = onnxruntime.SessionOptions()
