@@ -20,6 +20,11 @@ _DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight
 # Shorter words include the digits' homophones and the monosyllables of published pseudoword sets.
 _FEWEST_PHONES = 5
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "er", "ies", "ied")
+# STUM's page plays its words to the reader, as the names of toys.
+_UNFIT_FOR_A_TOY = frozenset(
+    "abusive genocide harassment hardcore holocaust kidnapped muhammad racial savage suicide terrorism "  # noqa: SIM905
+    "trafficking".split()
+)
 _SHARE_BY_SYLLABLES = {1: 0.05, 2: 0.45, 3: 0.38, 4: 0.12}
 
 
@@ -45,10 +50,6 @@ def english_words(
         for word in _common_words()
         if (zlib.crc32(word.spelling.encode()) % 5 == 0) == (stream == "stum")
     ]
-    if not 0 < count <= len(pool):
-        raise YokedError(
-            f"Yoked can pick 1 to {len(pool)} English words, not {count}. Give your own recordings."
-        )
     supply = Counter(syllables(word.phones) for word in pool)
     rng = random.Random(seed)
 
@@ -56,7 +57,13 @@ def english_words(
         length = syllables(word.phones)
         return rng.expovariate(_SHARE_BY_SYLLABLES[length] / supply[length])
 
-    return sorted(pool, key=arrival)[:count]
+    unfit = _UNFIT_FOR_A_TOY if stream == "stum" else ()
+    words = [word for word in sorted(pool, key=arrival) if word.spelling not in unfit]
+    if not 0 < count <= len(words):
+        raise YokedError(
+            f"Yoked can pick 1 to {len(words)} English words, not {count}. Give your own recordings."
+        )
+    return words[:count]
 
 
 @cache

@@ -71,6 +71,11 @@ def test_training_words_are_distinct_in_sound_and_mostly_of_two_or_three_syllabl
     assert lengths[2] + lengths[3] > 0.75 * 655
 
 
+def test_stums_toys_get_no_grim_names():
+    names = {word.spelling for word in english_words(500, 0, stream="stum")}
+    assert len(names) == 500 and names.isdisjoint({"abusive", "suicide", "genocide"})
+
+
 def test_training_words_hold_no_digit_or_its_homophone():
     digits = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
     words = english_words(2000, 0) + english_words(400, 0, stream="stum")
