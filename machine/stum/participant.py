@@ -75,8 +75,8 @@ class StumLearner:
         for (one, weight, bias), mix in zip(layers, mixing.chunk(2), strict=True):
             slopes = linear(outputs, mix)  # [outputs, rows]
             weight.grad, bias.grad = linear(slopes, one.T), slopes.sum(dim=1)
-        present, together = compared[0].cpu().numpy() > 0, together.cpu().numpy()
-        near, far = (distance.cpu().numpy()[present & side] for side in (together, ~together))
+        present, same = compared[0].cpu().numpy() > 0, together.cpu().numpy()
+        near, far = (distance.cpu().numpy()[present & side] for side in (same, ~same))
         return float(loss), bool(len(near) and near.max() < far.min())
 
     def _thin(self, inputs: Tensor) -> Tensor:
