@@ -14,7 +14,7 @@ from yoked_core.errors import YokedError
 from yoked_core.text import read_text
 
 MAX_BYTES = 500_000_000
-_HEADER_WITHIN_ROWS = 30
+HEADER_WITHIN_ROWS = 30
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -67,7 +67,7 @@ def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, i
         for number, cells in enumerate(
             islice(
                 csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True),
-                _HEADER_WITHIN_ROWS,
+                HEADER_WITHIN_ROWS,
             ),
             1,
         )

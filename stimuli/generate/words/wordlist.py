@@ -1,7 +1,6 @@
 """A user's own list of words."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from stimuli.generate.words.word import PHONES, Word, syllables
 from yoked_core.atomic import write_text
+from yoked_core.csvfile import HEADER_WITHIN_ROWS
 from yoked_core.errors import YokedError
 from yoked_core.paths import is_device_name
 from yoked_core.text import read_text
@@ -20,6 +20,8 @@ _HEADINGS = ("word", "words", "spelling")
 # A word is also the name of its folder, on any system.
 _SPELLING = re.compile(r"[^\W_](?:[^\W_]|['’ -])*")
 
+_Rows = list[tuple[int, list[str]]]  # each with its line
+
 
 def read_word_list(path: Path) -> list[Word]:
     """One word a line, which a comma, semicolon or tab and its ARPAbet phonemes may follow."""
@@ -28,9 +30,7 @@ def read_word_list(path: Path) -> list[Word]:
     words, problems = [], []
     rows = [(number, _cells(line)) for number, line in enumerate(read_text(path).splitlines(), 1)]
     rows = [(number, cells) for number, cells in rows if any(cells) and not cells[0].startswith("#")]
-    if rows and rows[0][1][0].lower() in _HEADINGS:
-        del rows[0]
-    for number, (spelling, *rest) in rows:
+    for number, (spelling, *rest) in _below_heading(path, rows):
         word = Word(unicodedata.normalize("NFC", spelling), tuple(" ".join(rest).upper().split()))
         if problem := _problem(word):
             problems.append(f"line {number}: {problem}")
@@ -62,8 +62,26 @@ def check_words(words: Sequence[Word], source: str) -> None:
 
 def _cells(line: str) -> list[str]:
     text = re.sub(r"[;\t]", ",", line[:1000])
-    first, *rest = next(csv.reader(io.StringIO(text), skipinitialspace=True), None) or [""]
-    return [" ".join(first.split()), *filter(str.strip, rest)]
+    return [" ".join(cell.split()) for cell in next(csv.reader([text], skipinitialspace=True))]
+
+
+def _below_heading(path: Path, rows: _Rows) -> _Rows:
+    """The rows after the heading, if there is one, each with its word first and then its phonemes."""
+    for place, (number, cells) in enumerate(rows[:HEADER_WITHIN_ROWS]):
+        names = [cell.lower() for cell in cells]
+        word = next((column for column, name in enumerate(names) if name in _HEADINGS), None)
+        if word is not None and "phonemes" in names:
+            columns = word, names.index("phonemes")
+            return [(n, ["".join(row[c : c + 1]) for c in columns]) for n, row in rows[place + 1 :]]
+        if word != 0 or PHONES.intersection(" ".join(cells[1:]).upper().split()):
+            continue
+        if place and not any(cells[1:]):
+            raise YokedError(
+                f"{path}, line {number}: '{cells[0]}' may be a heading under a title, or one of the words. "
+                "Start a title with #, or put the heading 'word' on the first line."
+            )
+        return rows[place + 1 :]
+    return rows
 
 
 def _problem(word: Word) -> str | None:
@@ -78,7 +96,8 @@ def _problem(word: Word) -> str | None:
     if unknown := [phone for phone in word.phones if phone not in PHONES]:
         return (
             f"{unknown[0]!r} is not an ARPAbet phoneme. Give one word a line, and a stress digit "
-            "with each vowel, as in: banana, B AH0 N AE1 N AH0."
+            "with each vowel, as in: banana, B AH0 N AE1 N AH0. Further columns need the heading: word, "
+            "phonemes."
         )
     if word.phones and not syllables(word.phones):
         return f"the phonemes of '{spelling}' have no vowel. Add one."

@@ -16,6 +16,8 @@ DAX = Word("dax", ("D", "AE1", "K", "S"))
         "Word;Phonemes\r\ndax;d ae1 k s\r\ncafé;\r\n;\r\n",
         '# mine\n\n"dax"\t"D AE1 K S"\n  café  ',
         "# mine\nword,phonemes\ndax,D AE1 K S\ncafé",
+        "My words\n\nword,phonemes\ndax,D AE1 K S\ncafé",
+        "sep=;\nPhonemes;Word;Checked\nD AE1 K S;dax;yes\n;café",
     ],
 )
 def test_a_list_is_read_as_people_save_it(tmp_path, text, encoding):
@@ -39,6 +41,7 @@ def test_a_written_list_reads_back(tmp_path):
         ("dax, D AE K S", "stress digit"),
         ("shh, SH", "no vowel"),
         ("con", "Windows"),
+        ("My words\n\nword\ndax", "line 3: 'word' may be a heading under a title"),
         ("a" * 41, "over 40"),
         ("\n".join(f"w{n}" for n in range(5001)), "5001 words"),
         ("a/b\nfine\nc*d", "line 1.*line 3"),
