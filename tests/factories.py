@@ -1,5 +1,7 @@
 """Small studies for tests."""
 
+import json
+
 import numpy as np
 import soundfile
 from PIL import Image
@@ -7,7 +9,7 @@ from PIL import Image
 from humanexp.creation import write_study
 from humanexp.enrolment import enrol
 from humanexp.settings.file import Settings
-from humanexp.simulation.sessions import take_headless
+from humanexp.simulation.sessions import take_headless, unfinished_simulations
 from humanexp.study import Study
 from stimuli.audio import RATE
 from stimuli.manifest import Stimulus, file_hash, write_manifest
@@ -54,6 +56,17 @@ def add_person(study, participant, list_number=None):
     session = enrol(study, participant, list_number)
     take_headless(study, session)
     return session
+
+
+def simulate(study, participants):
+    for session in unfinished_simulations(study, participants):
+        take_headless(study, session)
+
+
+def rewrite_events(session, change):
+    path = session.path / "events.jsonl"
+    events = change([json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()])
+    path.write_text("".join(json.dumps(event) + "\n" for event in events), encoding="utf-8")
 
 
 def edit_settings(study, old, new):

@@ -6,9 +6,8 @@ from analysis.power import curve
 from analysis.power.assumptions import PAPER, assume
 from analysis.power.simulation import LEARNER, Simulation
 from analysis.sources.study import read_study
-from humanexp.simulation.sessions import take_headless, unfinished_simulations
 from tests.analysis.runs import add_learner
-from tests.factories import add_person, edit_settings, make_study
+from tests.factories import add_person, edit_settings, make_study, simulate
 from yoked.api.reports import power
 from yoked_core.errors import YokedError
 
@@ -58,8 +57,7 @@ def test_power_follows_the_size_and_the_margin(tmp_path, monkeypatch):
 
 def test_people_are_a_pilot_and_simulated_sessions_are_not(tmp_path):
     study = make_study(tmp_path / "s", shots=[1, 2, 3])
-    for session in unfinished_simulations(study, 4):
-        take_headless(study, session)
+    simulate(study, 4)
     assert assume(read_study(study), "triplet", own_means=True).world == PAPER
     for name in "abcde":
         add_person(study, name)

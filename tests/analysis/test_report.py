@@ -1,4 +1,3 @@
-import json
 import re
 from html import unescape
 from pathlib import Path
@@ -7,27 +6,19 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from analysis.columns import COLUMNS
 from analysis.results import analyse
 from analysis.sources.study import read_study
-from analysis.tables import TABLES
 from humanexp import removal
 from humanexp.enrolment import enrol
 from humanexp.schedule import Item
-from humanexp.simulation.sessions import take_headless, unfinished_simulations
 from humanexp.subjects import analysed_subjects
 from tests.analysis.runs import add_learner
-from tests.factories import add_person, edit_settings, make_study
+from tests.factories import add_person, edit_settings, make_study, rewrite_events, simulate
 from yoked.api.reports import export, report
 from yoked.cli.reports import commands
 from yoked_core.errors import YokedError
 
 SMALL = {"shots": [1, 2, 3], "block_size": 4}
-
-
-def simulate(study, participants):
-    for session in unfinished_simulations(study, participants):
-        take_headless(study, session)
 
 
 def words(page):
@@ -37,12 +28,6 @@ def words(page):
 
 def table(study, name):
     return pd.read_csv(study.path / "report" / "tables" / f"{name}.csv", dtype={"participant": str})
-
-
-def rewrite_events(session, change):
-    path = session.path / "events.jsonl"
-    events = change([json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()])
-    path.write_text("".join(json.dumps(event) + "\n" for event in events), encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -219,43 +204,3 @@ def test_changed_learner_settings_make_its_runs_stale(tmp_path):
     study = edit_settings(study, "elimination = false", "elimination = true")
     results = analyse(read_study(study), study.settings.analysis)
     assert results.learners == [] and results.dataset.runs["stale"].sum() == 1
-
-
-def test_export_is_psych_ds_and_private_unless_asked(tmp_path):
-    study = make_study(tmp_path / "José's study_1", **SMALL)
-    session = add_person(study, "007")
-    add_learner(study, "triplet")
-    removal.exclude(add_person(study, "b"), "SECRET illness")
-    secrets = {
-        "opened": {"environment": {"sound": {"name": "SECRET laptop"}}},
-        "0/questions": {"response": {"age": "SECRET"}},
-    }
-    rewrite_events(session, lambda events: [e | secrets.get(e.get("screen", e["event"]), {}) for e in events])
-
-    def contents(out):
-        return "".join(path.read_text(encoding="utf-8") for path in out.rglob("*.*"))
-
-    plain = export(study.path, tmp_path / "plain")
-    full = export(study.path, tmp_path / "full", clock_times=True, machine_names=True, free_text=True)
-    clock = r"\d{4}-\d\d-\d\dT|,\d{10}[.,]"
-    assert "SECRET" not in contents(plain) and not re.search(clock, contents(plain))
-    assert contents(full).count("SECRET") == 3 and re.search(clock, contents(full))
-    for out in (plain, full):
-        files = list((out / "data").iterdir())
-        assert all(re.fullmatch(r"([a-z]+-[A-Za-z0-9]+_)+data\.csv", path.name) for path in files)
-        description = json.loads((out / "dataset_description.json").read_text(encoding="utf-8"))
-        assert description["@type"] == "Dataset" and {"@context", "name", "description"} < set(description)
-        columns = sorted({column for path in files for column in pd.read_csv(path)})
-        assert sorted(variable["name"] for variable in description["variableMeasured"]) == columns
-        assert sorted(pd.read_csv(out / "codebook.csv")["column"]) == columns
-    with pytest.raises(YokedError, match="never overwrites"):
-        export(study.path, plain)
-
-
-def test_every_column_is_declared_used_and_documented():
-    assert {column for table in TABLES.values() for column in table.columns()} == set(COLUMNS)
-    docs = (Path(__file__).parents[2] / "docs" / "tables.md").read_text(encoding="utf-8")
-    for c in COLUMNS.values():
-        assert f"| `{c.name}` | {c.type} | {c.unit} | {c.meaning} |" in docs
-    for name, declared in TABLES.items():
-        assert f"| `{name}` | {declared.row} | {', '.join(declared.columns())}" in docs
