@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.factories import make_study
+from tests.factories import add_person, make_study
 
 # Stands in for an install without extras, and then runs the command line.
 WITHOUT_EXTRAS = """
@@ -49,6 +49,12 @@ def test_a_design_that_the_stimuli_cannot_fill_is_refused_and_its_way_out_works(
     assert "--shots 3." in yoked(*init, cwd=tmp_path).stderr
     assert list(tmp_path.iterdir()) == []
     assert "10 words in 120 recordings by 6 speakers" in yoked(*init, "--shots", "3", cwd=tmp_path).stdout
+
+
+def test_a_name_that_the_output_cannot_hold_does_not_stop_a_command(tmp_path, monkeypatch):
+    add_person(make_study(tmp_path / "s", shots=(1,), block_size=2), "实验")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert "\\u5b9e\\u9a8c  list 1  finished" in yoked("status", "s", cwd=tmp_path).stdout
 
 
 def test_help_imports_nothing_heavy():

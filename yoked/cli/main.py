@@ -1,5 +1,6 @@
 """The `yoked` command."""
 
+import io
 import sys
 
 import typer
@@ -22,6 +23,8 @@ app.add_typer(stum.commands, name="stum", help="Train and use the STUM paper's m
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it cannot hold every name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (YokedError, OSError) as error:
