@@ -1,13 +1,15 @@
-"""Every command that needs no person, timed with its peak memory at the usual size and at ten times it.
+"""Every command, timed with its peak memory at the usual size and at ten times it.
 
-The usual size is 24 participants, 60 items, and the paper's 655 and 100 classes for pre-training and STUM;
-those two run at the usual size only. Memory is summed over the command's processes. All of it takes
-hours on two cores, so a pattern can choose rows: python benchmarks/commands.py "status|report".
-timing.py covers `run`.
+    python benchmarks/commands.py [PATTERN] [--scales 0.1 1 10]        (Linux, with Xvfb and PulseAudio)
+
+The usual size is 24 participants and 60 items. For `pretrain` and `stum train` it is the papers' 655 and 100
+classes; ten times those is past the limits on objects, so they run at a tenth instead. All of it takes two
+hours on two cores, and a pattern such as "status|report" chooses rows.
 """
 
 import argparse
 import contextlib
+import os
 import re
 import shutil
 import subprocess
@@ -17,83 +19,129 @@ import time
 from pathlib import Path
 
 import psutil
+import soundfile
 from importing import make_set
 
 import yoked
+from humanexp.app.devices.virtual import virtual_screen, virtual_speaker
+from humanexp.app.drawing.widgets import Box
 from humanexp.study import Study
+from machine.material import CLASSES
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests.factories import add_person
+from tests.humanexp.app.visitor import YOKED, Visitor, wait_for
 
-COMMANDS = [
-    "--help",
-    "init own --images set/images --audio set/audio",
-    "stimuli check own",
-    "simulate study --participants {participants}",
-    "machine study --seeds 1 --learner episodic",
-    "machine study --seeds 1 --learner triplet",
-    "machine study --seeds 1 --learner stum",
-    "machine study --seeds 1 --learner episodic --workers 2",  # nothing is left to do
-    "status study",
-    "report study",
-    "power study",
-    "export study dataset",
-    "merge study room",
-    "exclude study P1 --reason late",
-    "withdraw study P1 --yes",
-    "stimuli generate fresh --objects {items}",
-]
-USUAL_ONLY = ["pretrain weights", "stum train stum", "stum name stum set/images/object01-0.png", "demo"]
+USUAL, UP, DOWN = (1,), (1, 10), (0.1, 1)
+COMMANDS = {
+    "--help": USUAL,
+    "demo": USUAL,
+    "init own --images set/images --audio set/audio": UP,
+    "stimuli check own": UP,
+    "simulate study --participants {participants}": UP,
+    "machine study --seeds 1 --learner episodic": UP,
+    "machine study --seeds 1 --learner triplet": UP,
+    "machine study --seeds 1 --learner stum": UP,
+    "machine study --seeds 1": UP,  # nothing is left to do
+    "status study": UP,
+    "report study": UP,
+    "power study": UP,
+    "export study dataset": UP,
+    "merge study room": UP,
+    "exclude study P1 --reason late": UP,
+    "withdraw study P1 --yes": UP,
+    "check room": UP,
+    "run room --participant NEW": UP,
+    "stum train stum --objects {objects}": DOWN,
+    "stum name stum picture.png": DOWN,
+    "stum imagine stum word.wav": DOWN,
+    "pretrain weights": DOWN,
+    "stimuli generate fresh --objects {items}": UP,
+}
 
 
-def prepare(command: str, scale: int) -> None:
+def prepare(command: str, scale: float) -> None:
     """Make what the command needs, whichever rows were chosen."""
-    if ("set/" in command or "own" in command) and not Path("set").exists():
-        make_set(Path("set"), scale)
+    name, participants = command.split()[0], round(24 * scale)
+    if re.search(r"\bown\b", command) and not Path("set").exists():
+        make_set(Path("set"), round(scale))
     if command.endswith("own") and not Path("own").exists():
         yoked.init("own", images="set/images", audio="set/audio")
-    if " study" in command and not Path("study").exists():
+    if re.search("study|room", command) and not Path("study").exists():
         yoked.init("study")
-        shutil.copytree("study", "room")
-    if " study" in command and not command.startswith("simulate"):
-        yoked.simulate("study", participants=24 * scale)
-    if re.match("merge|exclude|withdraw", command) and not (room := Study("room")).has_people:
-        for number in range(24 * scale):
+        for copy in ("room", "warm"):
+            shutil.copytree("study", copy)
+        yoked.simulate("warm", participants=1)
+    if " study" in command and name != "simulate":
+        yoked.simulate("study", participants=participants)
+    if name == "machine":  # caches the features, which the demo's row counts
+        yoked.machine("warm", seeds=1)
+    if "--learner" not in command and name in ("machine", "status", "report", "power", "export"):
+        yoked.machine("study", seeds=1)
+    if name in ("merge", "exclude", "withdraw", "check", "run") and not (room := Study("room")).has_people:
+        for number in range(participants):
             add_person(room, f"P{number}", 1 + number % 6)
-    if re.match("exclude|withdraw", command):
+    if name in ("exclude", "withdraw"):
         yoked.merge("study", "room")
+    if re.match("stum (name|imagine)", command):
+        if not Path("stum").exists():
+            yoked.stum_train("stum", objects=round(100 * scale))
+        shutil.copy(min(Path("stum").glob("data/*/*.png")), "picture.png")
+        soundfile.write("word.wav", *soundfile.read(min(Path("stum").glob("data/*/*/*.flac"))))
 
 
-def measure(command: str) -> tuple[float, float]:
-    """Seconds and megabytes."""
-    program = [sys.executable, "-c", "from yoked.cli.main import main; main()", *command.split()]
-    start, peak, pause = time.perf_counter(), 0, 0.02
-    process = psutil.Popen(program, stdout=subprocess.DEVNULL)
+def megabytes(pid: int) -> float:
+    """Summed over a process and all that it started."""
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
+        return sum(each.memory_info().rss for each in (process, *process.children(recursive=True))) / 1e6
+    return 0
+
+
+def to_the_end(command: str, scale: float) -> tuple[float, float]:
+    program = list(YOKED)
+    if command.startswith("pretrain"):  # it has no option for the amount to generate
+        program[-1] = f"from machine import material; material.CLASSES = {int(CLASSES * scale)}; {YOKED[-1]}"
+    start, peak = time.perf_counter(), 0.0
+    process = subprocess.Popen([*program, *command.split()], stdout=sys.stderr)
     while process.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(each.memory_info().rss for each in family))
-        time.sleep(max(pause, (time.perf_counter() - start) / 200))
+        peak = max(peak, megabytes(process.pid))
+        time.sleep(min(0.25, max(0.01, (time.perf_counter() - start) / 200)))
     if process.returncode:
         sys.exit(f"yoked {command} failed")
-    return time.perf_counter() - start, peak / 1e6
+    return time.perf_counter() - start, peak
+
+
+def to_the_first_screen(command: str) -> tuple[float, float]:
+    """For the commands that then wait for a person."""
+    log, corner = Path("room/sessions/NEW/events.jsonl"), Box(16, 16, 64, 64)
+    with virtual_screen() as screen, virtual_speaker() as speaker:
+        start = time.perf_counter()
+        with Visitor(screen | speaker, command.split(), log) as person:
+            if command.startswith("run"):
+                person.wait("shown")
+            else:
+                wait_for(lambda: person.click(corner) or person.is_blue(corner), "the check", every_s=0.1)
+            return time.perf_counter() - start, megabytes(person.process.pid)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("pattern", nargs="?", default="")
-    parser.add_argument("--scales", type=int, nargs="+", default=[1, 10])
+    parser.add_argument("--scales", type=float, nargs="+", default=[0.1, 1, 10])
     given = parser.parse_args()
     print("| Command | Size | Seconds | Peak MB |\n| --- | --- | --- | --- |")
     for scale in given.scales:
+        sizes = {"participants": round(24 * scale), "items": round(60 * scale), "objects": round(100 * scale)}
+        chosen = [template.format(**sizes) for template, scales in COMMANDS.items() if scale in scales]
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            for template in COMMANDS + USUAL_ONLY * (scale == 1):
-                command = template.format(participants=24 * scale, items=60 * scale)
-                if re.search(given.pattern, command):
-                    with contextlib.redirect_stdout(sys.stderr):
-                        prepare(command, scale)
-                    seconds, megabytes = measure(command)
-                    print(f"| `{command}` | {scale}x | {seconds:.2f} | {megabytes:.0f} |", flush=True)
+            os.environ["YOKED_CACHE"] = str(Path(folder, "cache"))
+            for command in filter(re.compile(given.pattern).search, chosen):
+                with contextlib.redirect_stdout(sys.stderr):
+                    prepare(command, scale)
+                waits = command.startswith(("run", "check"))
+                seconds, peak = to_the_first_screen(command) if waits else to_the_end(command, scale)
+                print(f"| `{command}` | {scale:g}x | {seconds:.2f} | {peak:.0f} |", flush=True)
 
 
 if __name__ == "__main__":
