@@ -67,6 +67,14 @@ def find_words(audio: Path) -> dict[str, list[Source]]:
     return _enough(by_name(find_audio(audio)), audio, "word", "recordings")
 
 
+def check_size(objects: int, pictures: int) -> None:
+    if pictures > MAX_PICTURES or objects > MAX_OBJECTS:
+        raise YokedError(
+            f"{objects} objects in {pictures} pictures are over STUM's limits of {MAX_OBJECTS} and "
+            f"{MAX_PICTURES}. Take fewer with --objects."
+        )
+
+
 def read_corpus(images: Path, audio: Path, seed: int, count: int | None = None) -> Corpus:
     """Pair objects with words in the order of their names, the first `count` or as many as there are."""
     objects, words = find_objects(images), find_words(audio)
@@ -78,12 +86,7 @@ def read_corpus(images: Path, audio: Path, seed: int, count: int | None = None) 
             f"--objects is {count}, but {images} and {audio} make {len(names)} pairs. Ask for fewer."
         )
     names = names[:count]
-    pictures = sum(len(objects[name]) for name, _ in names)
-    if pictures > MAX_PICTURES or len(names) > MAX_OBJECTS:
-        raise YokedError(
-            f"{images} has {pictures} pictures of {len(names)} objects, and the limits are "
-            f"{MAX_PICTURES} and {MAX_OBJECTS}. Take fewer with --objects."
-        )
+    check_size(len(names), sum(len(objects[name]) for name, _ in names))
     things = [
         Thing([read_frame(s.path) for s in objects[name]], [read_recording(s.path) for s in words[word]])
         for name, word in track(names, "Reading objects and words")

@@ -3,15 +3,17 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from machine.stum.corpus import find_objects, find_words
+from machine.stum.corpus import check_size, find_objects, find_words
 from yoked_core.atomic import new_folder, write_text
 from yoked_core.errors import YokedError, require_extra
 from yoked_core.paths import is_vacant
 
 DEFAULT_OBJECTS = 100
 
+_GENERATED_VIEWS = 72
 _RECORD = "run.json"
 
 
@@ -49,8 +51,11 @@ class RunFolder:
         """The user's folders, with generated ones for what they left out."""
         if images and audio:
             return images, audio
-        given = len(find_objects(images)) if images else len(find_words(audio)) if audio else None
+        objects = find_objects(images) if images else {}
+        given = len(objects) or (len(find_words(audio)) if audio else None)
         count = min(count, given) if count and given else count or given or DEFAULT_OBJECTS
+        pictures = sum(map(len, islice(objects.values(), count))) or count * _GENERATED_VIEWS
+        check_size(count, pictures)  # before the minutes of generating
         images = images or self._generated("objects", count, _write_objects)
         return images, audio or self._generated("words", count, _write_words)
 
@@ -67,7 +72,7 @@ class RunFolder:
 def _write_objects(folder: Path, count: int) -> None:
     from stimuli.generate.objects import write_stum_objects
 
-    write_stum_objects(folder, count)
+    write_stum_objects(folder, count, _GENERATED_VIEWS)
 
 
 def _write_words(folder: Path, count: int) -> None:

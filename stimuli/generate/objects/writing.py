@@ -57,9 +57,9 @@ def write_pretraining_objects(out: Path, count: int = 655) -> list[Path]:
     return write_objects(out, count, 0, stream="pretraining", views=6, size=160, samples=4, candidates=1)
 
 
-def write_stum_objects(out: Path, count: int = 100) -> list[Path]:
+def write_stum_objects(out: Path, count: int = 100, views: int = 72) -> list[Path]:
     """STUM's stand-in for COIL-100: 72 views of each object, five degrees apart."""
-    return write_objects(out, count, 0, stream="stum", views=72, size=128, samples=4, candidates=2)
+    return write_objects(out, count, 0, stream="stum", views=views, size=128, samples=4, candidates=2)
 
 
 def write_builtin_objects(out: Path, *, size: int = SIZE, samples: int = SAMPLES) -> list[Path]:

@@ -93,6 +93,12 @@ def test_a_wrong_setting_is_named_and_leaves_nothing(material, tmp_path, mistake
     assert not (tmp_path / "out").exists()
 
 
+def test_too_many_objects_are_refused_before_any_is_generated(tmp_path, monkeypatch):
+    monkeypatch.setattr(run_folder, "_write_objects", lambda *_: pytest.fail("objects were generated"))
+    with pytest.raises(YokedError, match="278 objects in 20016 pictures"):
+        stum_train(tmp_path / "out", objects=278)
+
+
 def test_too_few_views_and_too_long_a_name_are_refused(write_material, tmp_path):
     material = write_material(tmp_path)
     soundfile.write(material["audio"] / "up" / "slow_1.wav", 0.3 * np.sin(np.arange(64000) / 5), 16000)
