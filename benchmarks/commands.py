@@ -3,8 +3,8 @@
     python benchmarks/commands.py [PATTERN] [--scales 0.1 1 10]        (Linux, with Xvfb and PulseAudio)
 
 The usual size is 24 participants and 60 items. For `pretrain` and `stum train` it is the papers' 655 and 100
-classes; ten times those is past the limits on objects, so they run at a tenth instead. All of it takes two
-hours on two cores, and a pattern such as "status|report" chooses rows.
+classes; ten times those is past the limits on objects, so they run at a tenth instead. All of it takes an
+hour and a half on two cores, and a pattern such as "status|report" chooses rows.
 """
 
 import argparse
