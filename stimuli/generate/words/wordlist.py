@@ -71,8 +71,9 @@ def _below_heading(path: Path, rows: _Rows) -> _Rows:
         names = [cell.lower() for cell in cells]
         word = next((column for column, name in enumerate(names) if name in _HEADINGS), None)
         if word is not None and "phonemes" in names:
-            columns = word, names.index("phonemes")
-            return [(n, ["".join(row[c : c + 1]) for c in columns]) for n, row in rows[place + 1 :]]
+            sounds, width = names.index("phonemes"), len(names)
+            padded = ((line, row + [""] * width) for line, row in rows[place + 1 :])
+            return [(line, [row[word], row[sounds], *row[width:]]) for line, row in padded]
         if word != 0 or PHONES.intersection(" ".join(cells[1:]).upper().split()):
             continue
         if place and not any(cells[1:]):

@@ -16,7 +16,7 @@ DAX = Word("dax", ("D", "AE1", "K", "S"))
         "Word;Phonemes\r\ndax;d ae1 k s\r\ncafé;\r\n;\r\n",
         '# mine\n\n"dax"\t"D AE1 K S"\n  café  ',
         "# mine\nword,phonemes\ndax,D AE1 K S\ncafé",
-        "My words\n\nword,phonemes\ndax,D AE1 K S\ncafé",
+        "My words\n\nword,phonemes\ndax,D,AE1,K,S\ncafé",
         "sep=;\nPhonemes;Word;Checked\nD AE1 K S;dax;yes\n;café",
     ],
 )
