@@ -1,6 +1,9 @@
 """Questions about paths that several commands ask."""
 
-from pathlib import Path, PureWindowsPath
+import re
+from pathlib import Path
+
+_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def optional_path(given: str | Path | None) -> Path | None:
@@ -14,4 +17,4 @@ def is_vacant(path: Path) -> bool:
 
 def is_device_name(name: str) -> bool:
     """Such as CON or NUL, which no folder on Windows can have."""
-    return PureWindowsPath(name).is_reserved()
+    return bool(_DEVICES.fullmatch(name))

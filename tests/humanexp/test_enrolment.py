@@ -51,7 +51,8 @@ def test_ids_that_differ_in_case_are_refused_and_in_composition_are_one(small_st
 
 
 @pytest.mark.parametrize(
-    "bad", ["", "../x", "a/b", "a b", ".a", "a.", "NUL", "sim-001", "List-1", "=1+1", "x" * 41]
+    "bad",
+    ["", "../x", "a/b", "a b", ".a", "a.", "NUL", "COM0", "lpt0.a", "sim-001", "List-1", "=1+1", "x" * 41],
 )
 def test_ids_that_are_reserved_or_cannot_name_a_folder_are_refused(small_study, bad):
     with pytest.raises(YokedError, match=r"participant id|reserved"):
