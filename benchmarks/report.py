@@ -14,11 +14,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from humanexp.simulation.sessions import take_headless, unfinished_simulations
-
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests.analysis.runs import add_learner
-from tests.factories import make_study
+from tests.factories import make_study, simulate
 
 
 def main() -> None:
@@ -29,8 +27,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         study = make_study(Path(folder) / "study", files=True)
         for participants in (usual, 10 * usual):
-            for session in unfinished_simulations(study, participants):
-                take_headless(study, session)
+            simulate(study, participants)
             for name, errors in (("triplet", 0.25), ("stum", 0.5), ("episodic", 0.05)):
                 add_learner(study, name, seeds=5, errors=errors)
             program = f"from yoked.api.reports import report; report({str(study.path)!r})"

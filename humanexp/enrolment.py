@@ -22,7 +22,7 @@ def list_fill(study: Study, source: Source) -> dict[int, int]:
     """The places taken on each list. An unfinished session keeps its place; an excluded one frees it."""
     fill = {schedule.list_number: 0 for schedule in study.lists.lists}
     for session in study.sessions(source):
-        if study.standing(session) in ("finished", "unfinished"):
+        if not study.set_aside(session):
             fill[session.enrolment.list_number] += 1
     return fill
 

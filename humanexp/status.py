@@ -87,7 +87,8 @@ def session_status(study: Study, session: SessionFolder) -> SessionStatus:
         notes.append("nothing done yet" if left is None else f"{left} screens left")
     else:
         state = standing
-        notes += [session.exclusion.reason] * (standing == "excluded")
+        if standing == "excluded":
+            notes.append(session.exclusion.reason)
     return SessionStatus(
         session.participant, enrolment.source, enrolment.list_number, state, "; ".join(notes)
     )

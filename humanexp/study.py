@@ -96,13 +96,15 @@ class Study:
         ran_under = session.enrolment.design_hash, session.enrolment.stimuli_hash
         return ran_under == (self.lists.design_hash, self.lists.stimuli_hash)
 
-    def standing(self, session: SessionFolder) -> Standing:
-        """Only a finished session is analysed, and an unfinished one holds its place on a list too."""
+    def set_aside(self, session: SessionFolder) -> Literal["excluded", "other design"] | None:
+        """Why a session neither counts nor holds a place on its list, if so. Its log is not read."""
         if session.exclusion.reason:
             return "excluded"
-        if not self.same_design(session):
-            return "other design"
-        return "finished" if session.finished else "unfinished"
+        return None if self.same_design(session) else "other design"
+
+    def standing(self, session: SessionFolder) -> Standing:
+        """Only a finished session is analysed."""
+        return self.set_aside(session) or ("finished" if session.finished else "unfinished")
 
     @property
     def has_people(self) -> bool:

@@ -12,7 +12,7 @@ from machine.perception.extractor import Extract
 from machine.perception.settings import EncoderSettings
 from machine.recipe import Factory, Recipe
 from machine.triplet.recipe import TripletSettings
-from machine.triplet.weights import WordFeatures, find_weights, read_last_layers
+from machine.triplet.weights import find_weights, frozen_features, read_last_layers
 from stimuli.manifest import KINDS, Kind, file_hash
 from yoked_core.errors import YokedError
 
@@ -102,6 +102,6 @@ def frozen_recipe(settings: FrozenSettings, folder: Path) -> Recipe:
         description="STUM's time-cue loss on the frozen networks, pre-training and steps that triplet has.",
         provenance={"revision": _REVISION, "settings": settings.model_dump()},
         load=load,
-        features={"image": encoders["image"], "audio": WordFeatures(encoders["audio"], weights)},
+        features=frozen_features(encoders, weights),
         files=(weights,),
     )

@@ -7,13 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 from machine.stum.corpus import check_size, find_objects, find_words
+from stimuli.generate import STUM_VIEWS
 from yoked_core.atomic import new_folder, write_text
 from yoked_core.errors import YokedError, require_extra
 from yoked_core.paths import is_vacant
 
 DEFAULT_OBJECTS = 100
 
-_GENERATED_VIEWS = 72
 _RECORD = "run.json"
 
 
@@ -54,7 +54,7 @@ class RunFolder:
         objects = find_objects(images) if images else {}
         given = len(objects) or (len(find_words(audio)) if audio else None)
         count = min(count, given) if count and given else count or given or DEFAULT_OBJECTS
-        pictures = sum(map(len, islice(objects.values(), count))) or count * _GENERATED_VIEWS
+        pictures = sum(map(len, islice(objects.values(), count))) or count * STUM_VIEWS
         check_size(count, pictures)  # before the minutes of generating
         images = images or self._generated("objects", count, _write_objects)
         return images, audio or self._generated("words", count, _write_words)
@@ -72,7 +72,7 @@ class RunFolder:
 def _write_objects(folder: Path, count: int) -> None:
     from stimuli.generate.objects import write_stum_objects
 
-    write_stum_objects(folder, count, _GENERATED_VIEWS)
+    write_stum_objects(folder, count)
 
 
 def _write_words(folder: Path, count: int) -> None:

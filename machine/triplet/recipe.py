@@ -7,7 +7,7 @@ from pydantic import Field
 
 from machine.perception.settings import EncoderSettings
 from machine.recipe import Factory, Recipe
-from machine.triplet.weights import WordFeatures, find_weights
+from machine.triplet.weights import find_weights, frozen_features
 
 _REVISION = 1
 
@@ -45,7 +45,7 @@ def triplet_recipe(settings: TripletSettings, folder: Path) -> Recipe:
         description="Frozen image and speech networks whose last layers are trained with a triplet loss.",
         provenance={"revision": _REVISION, "settings": settings.model_dump()},
         load=load,
-        features={"image": encoders["image"], "audio": WordFeatures(encoders["audio"], weights)},
+        features=frozen_features(encoders, weights),
         files=(weights,),
         told_repeats=settings.told_repeats,
     )

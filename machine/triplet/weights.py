@@ -11,7 +11,7 @@ from humanexp.stored import digest
 from machine.last_layer import LastLayer
 from machine.perception.cache import cache_folder
 from machine.perception.encoder import Encoder
-from machine.perception.extractor import Extract
+from machine.perception.extractor import Extract, Extractor
 from stimuli.manifest import KINDS, Kind, file_hash
 from yoked_core.errors import YokedError
 from yoked_core.progress import say
@@ -66,6 +66,11 @@ def find_weights(named: Path | None, encoders: Mapping[str, Encoder]) -> Path:
         )
         say("\n".join(rebuild_triplet(kept.parent, encoders)))
     return kept
+
+
+def frozen_features(encoders: Mapping[str, Encoder], weights: Path) -> dict[str, Extractor]:
+    """What the last layers take as their input."""
+    return {"image": encoders["image"], "audio": WordFeatures(encoders["audio"], weights)}
 
 
 def read_last_layers(path: Path) -> dict[Kind, LastLayer]:

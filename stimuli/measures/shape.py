@@ -12,6 +12,8 @@ import numpy as np
 from PIL import Image
 from scipy import fft, ndimage
 
+from stimuli.measures.shortlist import shortlist
+
 TOO_ALIKE = 0.85
 
 _PIXELS = 96
@@ -98,14 +100,11 @@ def likest(shapes: Sequence[Shape], owners: Sequence[str]) -> list[tuple[int, in
     sizes = np.abs([shape.spectra[:_COARSE] for shape in shapes])
     sizes /= np.maximum(np.linalg.norm(sizes, axis=(1, 3), keepdims=True), 1e-9)
     sizes = sizes.reshape(len(shapes), -1)
-    count, found = min(_SHORTLIST, len(shapes)), []
-    for start in range(0, len(shapes), 256):
-        remoteness = -sizes[start : start + 256] @ sizes.T
-        remoteness[owner[start : start + 256, None] == owner] = np.inf
-        for row, near in enumerate(np.argpartition(remoteness, count - 1)[:, :count], start):
-            near = np.sort(near[owner[near] != owner[row]])
-            scores = likeness_to(shapes[row], [shapes[other] for other in near])
-            found.append((row, int(near[scores.argmax()]), float(scores.max())))
+    found = []
+    for row, near in enumerate(shortlist(sizes, owner, sizes, owner, min(_SHORTLIST, len(shapes)))):
+        near = np.sort(near[owner[near] != owner[row]])
+        scores = likeness_to(shapes[row], [shapes[other] for other in near])
+        found.append((row, int(near[scores.argmax()]), float(scores.max())))
     return found
 
 

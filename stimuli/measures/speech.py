@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stimuli.measures.shortlist import shortlist
 from stimuli.measures.speech_findings import (
     ALIKE_BELOW,
     MISMATCH_ABOVE,
@@ -155,14 +156,7 @@ def _yardsticks(word: np.ndarray) -> np.ndarray:
 
 
 def _nearest(points: np.ndarray, centres: np.ndarray, own: np.ndarray) -> np.ndarray:
-    count = min(_RIVALS, len(centres) - 1)
-    nearest = np.empty((len(points), count), dtype=int)
-    for start in range(0, len(points), 1024):
-        part = slice(start, start + 1024)
-        remoteness = -points[part] @ centres.T
-        remoteness[np.arange(len(remoteness)), own[part]] = np.inf
-        nearest[part] = np.argpartition(remoteness, count, axis=1)[:, :count]
-    return nearest
+    return shortlist(points, own, centres, np.arange(len(centres)), min(_RIVALS, len(centres) - 1))
 
 
 def _length_ratios(seconds: np.ndarray, word: np.ndarray, speaker: np.ndarray) -> np.ndarray:

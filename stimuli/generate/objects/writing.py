@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from stimuli import builtin
+from stimuli.generate import STUM_VIEWS
 from stimuli.generate.objects.selection import distinct_objects
 from stimuli.generate.objects.studio import Studio
 from stimuli.images import SIZE, load_image
@@ -57,9 +58,9 @@ def write_pretraining_objects(out: Path, count: int = 655) -> list[Path]:
     return write_objects(out, count, 0, stream="pretraining", views=6, size=160, samples=4, candidates=1)
 
 
-def write_stum_objects(out: Path, count: int = 100, views: int = 72) -> list[Path]:
-    """STUM's stand-in for COIL-100: 72 views of each object, five degrees apart."""
-    return write_objects(out, count, 0, stream="stum", views=views, size=128, samples=4, candidates=2)
+def write_stum_objects(out: Path, count: int = 100) -> list[Path]:
+    """STUM's stand-in for COIL-100: a turntable of each object."""
+    return write_objects(out, count, 0, stream="stum", views=STUM_VIEWS, size=128, samples=4, candidates=2)
 
 
 def write_builtin_objects(out: Path, *, size: int = SIZE, samples: int = SAMPLES) -> list[Path]:
