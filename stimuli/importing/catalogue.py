@@ -1,7 +1,7 @@
 """The pictures and recordings that a trial list may name, and which object or word each one is."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,13 +15,15 @@ from yoked_stimuli.importing.naming import is_grouping, name_recordings
 from yoked_stimuli.manifest import KINDS, MANIFEST, Kind, Stimulus, read_manifest
 from yoked_stimuli.names import clean, natural_key
 
+Parts = tuple[str, ...]  # a file's folders within the catalogue, and its name without the extension
+
 _TABLE_NAMES = ("stimuli", "images", "pictures", "objects", "audio", "sounds", "recordings", "words")
 
 
 @dataclass(frozen=True)
 class Entry:
     path: Path
-    parts: tuple[str, ...]  # its folders within the catalogue, and its name without the extension
+    parts: Parts
     aliases: tuple[str, ...] = ()  # what else a cell may call it, such as its word
     source: Source | None = None  # which object or word it is, if a table or a manifest says
 
@@ -48,7 +50,8 @@ class Catalogue:
         names = {parts: parts[-1] if stems[parts[-1]] == 1 else "/".join(parts) for parts in files}
         sources = {parts: Source(names[parts], entry.path) for parts, entry in files.items()}
         if kind == "audio":
-            sources |= self._without_speakers_names(files)
+            sources |= _without_speakers_names(files)
+            self.remarks.readings += _how_words_are_named(files, sources)
         if known and own:
             self.remarks.readings.append(
                 f"The stimulus table lacks {listed((entry.shown for entry in own), 3)}, "
@@ -65,29 +68,44 @@ class Catalogue:
             )
         return lines
 
-    def _without_speakers_names(self, files: dict[tuple[str, ...], Entry]) -> dict[tuple[str, ...], Source]:
-        """A word's name reaches tables and exports, so blicket_anna.wav becomes blicket_speaker1."""
-        folders = {
-            entry.path: tuple(folder for folder in parts[:-1] if not is_grouping(folder))
-            for parts, entry in files.items()
-        }
-        read = {one.path: one for one in name_recordings(folders, Remarks()) if one.speaker}
-        codes = {speaker: n for n, speaker in enumerate(sorted({one.speaker for one in read.values()}), 1)}
-        recordings = Counter(one.name for one in read.values())
-        takes: Counter[str] = Counter()
-        sources = {}
-        for parts, entry in files.items():
-            if one := read.get(entry.path):
-                name = one.name if recordings[one.name] == 1 else f"{one.name}_speaker{codes[one.speaker]}"
-                takes[name] += 1
-                sources[parts] = replace(one, name=name if takes[name] == 1 else f"{name}_{takes[name]}")
-        for parts, source in list(sources.items())[:1]:
-            self.remarks.readings.append(
-                f"'{source.speaker}' in {files[parts].shown} was read as a speaker, so the tables call "
-                f"that recording '{source.name}'. Each file is its own word, unless a stimuli.csv beside "
-                "the files, with the columns file, word and speaker, says which are the same."
-            )
-        return sources
+
+def _without_speakers_names(files: Mapping[Parts, Entry]) -> dict[Parts, Source]:
+    """A word's name reaches tables and exports, so blicket_anna.wav becomes blicket_speaker1."""
+    folders = {
+        entry.path: tuple(folder for folder in parts[:-1] if not is_grouping(folder))
+        for parts, entry in files.items()
+    }
+    read = {one.path: one for one in name_recordings(folders, Remarks()) if one.speaker}
+    codes = {speaker: n for n, speaker in enumerate(sorted({one.speaker for one in read.values()}), 1)}
+    recordings = Counter(one.name for one in read.values())
+    takes: Counter[str] = Counter()
+    sources = {}
+    for parts, entry in files.items():
+        if one := read.get(entry.path):
+            name = one.name if recordings[one.name] == 1 else f"{one.name}_speaker{codes[one.speaker]}"
+            takes[name] += 1
+            sources[parts] = replace(one, name=name if takes[name] == 1 else f"{name}_{takes[name]}")
+    return sources
+
+
+def _how_words_are_named(files: Mapping[Parts, Entry], sources: Mapping[Parts, Source]) -> list[str]:
+    """Nothing shows whether blicketanna holds a speaker's name, so the user must see what is exported."""
+    lines = []
+    if parts := next((parts for parts, source in sources.items() if source.speaker), None):
+        lines.append(
+            f"'{sources[parts].speaker}' in {files[parts].shown} was read as a speaker, so tables and "
+            f"exports call that recording '{sources[parts].name}'."
+        )
+    if unchanged := [f"'{source.name}'" for source in sources.values() if not source.speaker]:
+        lines.append(
+            f"Tables and exports give the names of recordings as they are, such as {listed(unchanged, 3)}. "
+            "Check that none holds a speaker's name."
+        )
+    advice = (
+        "Each file is its own word, unless a stimuli.csv beside the files, with the columns file, word and "
+        "speaker, says which are the same and who says them."
+    )
+    return [" ".join([*lines, advice])] if lines else []
 
 
 def open_catalogue(path: Path | None, tables: Sequence[Path] = ()) -> Catalogue:
@@ -190,5 +208,5 @@ def _aliases(source: Source) -> set[str]:
     return {source.name} | said
 
 
-def _relative(path: Path, root: Path) -> tuple[str, ...]:
+def _relative(path: Path, root: Path) -> Parts:
     return (*map(clean, path.parts[len(root.parts) : -1]), clean(path.stem))

@@ -172,7 +172,9 @@ def _name_images(folders: Folders) -> list[Source]:
 def _reading(root: Path, sources: list[Source], noun: str, columns: str) -> str:
     example, names = sources[0], list(by_name(sources))
     said = "" if example.speaker in ("", UNNAMED) else f", said by '{example.speaker}'"
-    doubt = " No name shows a speaker, so all count as one voice." if example.speaker == UNNAMED else ""
+    doubt = ""
+    if example.speaker == UNNAMED:
+        doubt = " No name shows a speaker, so all count as one voice, and exports give the names as they are."
     stems = Counter(match[1] for name in names if (match := _NUMBERED.fullmatch(name)))
     if noun == "object" and sum(number > 1 for number in stems.values()) >= 3:
         doubt = " Each numbered picture is an object of its own; views of one object go in one sub-folder."

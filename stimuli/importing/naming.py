@@ -1,11 +1,11 @@
 """Which part of a recording's path is the word and which the speaker, judged from the folder as a whole.
 
-A path is cut into fields: its folders, and its name at each underscore. Takes, serial numbers and fields that
+A path is cut into fields: its folders, and its name at each separator. Takes, serial numbers and fields that
 all files share say nothing. Of the rest, the speaker is a field that comes back with different words.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from yoked_stimuli.importing.listing import Remarks, Source
@@ -15,7 +15,11 @@ UNNAMED = "unnamed"  # the speaker of a set that names none
 
 Fields = dict[Path, list[str]]
 
-_SEPARATORS = ("_", r"[-_. ]", r"[-_. ]|(?<=[a-z]{2})(?=[FM][0-9]?$)")  # tried in turn; the last for blicketF
+_LETTERS = [chr(code) for code in range(0x530)]  # Latin, Greek and Cyrillic
+_UPPER, _LOWER = "".join(filter(str.isupper, _LETTERS)), "".join(filter(str.islower, _LETTERS))
+# Before the speaker in blicketAnna, blicketF and blicketS2. Other capitals mark sounds, as in nOl and baDU.
+_JOINT = rf"(?<=[{_LOWER}][{_LOWER}0-9])(?=[{_UPPER}][{_LOWER}]|[FM][0-9]?$|S[0-9]+$)"
+_SEPARATORS = ("_", r"[-_. ]", rf"[-_. ]|{_JOINT}")  # tried in turn
 _TAKE = re.compile(r"(take|rep|run|token|tok|t|v)?[ -]?[0-9]+", re.I)
 _NAMED_TAKE = re.compile(r"(take|rep|run|token|tok)[ -]?[0-9]+", re.I)
 _JOINED_TAKE = re.compile(r"(.*[^\W\d_])[1-9]")
@@ -43,20 +47,32 @@ def name_recordings(folders: dict[Path, tuple[str, ...]], remarks: Remarks) -> l
     """The word and speaker of each file, given its folders. The speaker is empty where no name shows one."""
     if not folders:
         return []
+    readings = _readings(folders)
+    sources = next(readings, None) or _without_speakers(folders)
+    if _speakers_are_numbers(sources):  # in blicketAnna_1 the number is a take, and a later reading shows it
+        sources = next(
+            (one for one in readings if _is_crossed(one) and not _speakers_are_numbers(one)), sources
+        )
+    unread = folders.keys() - {source.path for source in sources}
+    remarks.ignore(sorted(unread), "not named like the other recordings")
+    return _without_joined_takes(sources)
+
+
+def _readings(folders: dict[Path, tuple[str, ...]]) -> Iterator[list[Source]]:
+    """The words and speakers by each separator that finds both in most of the names."""
     nested = any(folders.values())
     for separator in _SEPARATORS:
         fields = {path: _split(path, above, separator) for path, above in folders.items()}
         several = {path: row for path, row in fields.items() if len(row) > 1}
         if len(several) >= 0.8 * len(fields) and (sources := _with_speakers(several, nested)):
-            remarks.ignore(sorted(fields.keys() - several.keys()), "not named like the other recordings")
-            return _without_joined_takes(sources)
-    return _without_joined_takes(_without_speakers(folders))
+            yield sources
 
 
 def _split(path: Path, folders: tuple[str, ...], separator: str) -> list[str]:
     stem = _NUMBERED_VOICE.sub(r"\1\2", re.sub(r" \([0-9]+\)$", "", clean(path.stem)))
     for folder in folders:  # as in blicket/blicket_anna.wav
-        stem = re.sub(rf"(^|_){re.escape(folder)}(?=[0-9]*(_|$))", "", stem, count=1, flags=re.I)
+        repeated = rf"(^|{separator})(?i:{re.escape(folder)})(?=[0-9]*({separator}|$))"
+        stem = re.sub(repeated, "", stem, count=1)
     row = [*folders, *filter(None, map(str.strip, re.split(separator, stem)))] or [clean(path.stem)]
     take = _TAKE if len(row) > 2 else _NAMED_TAKE
     return row[:-1] if len(row) > 1 and take.fullmatch(row[-1]) else row
@@ -142,7 +158,12 @@ def _counts(sources: list[Source]) -> tuple[int, int, int]:
     return len({word for word, _ in said}), len({speaker for _, speaker in said}), len(said)
 
 
+def _speakers_are_numbers(sources: list[Source]) -> bool:
+    return all(source.speaker.isdecimal() for source in sources)
+
+
 def _is_crossed(sources: list[Source]) -> bool:
+    """Whether there are several words and several speakers, and most of these say more than one word."""
     words, speakers, said = _counts(sources)
     return said >= 1.5 * max(words, speakers)
 

@@ -73,6 +73,28 @@ def test_files_are_stored_as_they_are_and_under_no_speakers_name(tmp_path, lab):
     assert (rate, loudness(samples, rate)) == (RATE, pytest.approx(LOUDNESS, abs=0.1))
 
 
+@pytest.mark.parametrize("pattern", ["{word}{who}", "{word}{who}_{take}", "{word}/{word}{who}"])
+def test_a_speaker_who_is_joined_to_the_word_is_in_no_name_or_id(tmp_path, voice, save, pattern):
+    cells = []
+    for number, word in enumerate(["blicket", "dax", "fep"]):
+        for take, who in enumerate(["Anna", "Bo"]):
+            cells.append(pattern.format(word=word, who=who, take=1))
+            save(tmp_path / "lab" / f"{cells[-1]}.wav", voice(number, take))
+    stored = store_unchanged(tmp_path / "out", resolve_cells(sounds(*cells), tmp_path / "lab")).stimuli
+    assert [(one.name, one.speaker) for one in stored[:2]] == [
+        ("blicket_speaker1", "Anna"),
+        ("blicket_speaker2", "Bo"),
+    ]
+    assert not any("anna" in (one.name + one.stimulus + one.file).lower() for one in stored)
+
+
+def test_names_in_which_no_speaker_can_be_made_out_are_said_to_reach_exports(tmp_path, voice, save):
+    for number, name in enumerate(["daxanna", "fepanna"]):
+        save(tmp_path / f"{name}.wav", voice(number))
+    (note,) = resolve_cells(sounds("daxanna", "fepanna"), tmp_path).notes
+    assert "exports give the names of recordings as they are, such as 'daxanna' and 'fepanna'" in note
+
+
 def test_a_stimulus_table_says_which_files_are_the_same(lab):
     rows = "a/pot.png;pot;;\nb/pot.png;pot;;\nsnd/dax_anna.wav;;dax;Anna\nsnd/dax_bo.wav;;dax;Bo\n"
     (lab / "stimuli.csv").write_text("file;object;word;speaker\n" + rows, encoding="utf-8")

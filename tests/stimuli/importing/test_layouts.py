@@ -148,7 +148,15 @@ def test_names_with_no_speaker_are_one_voice_and_the_reading_is_told(tmp_path, p
     assert "was read as the word 'blicket'. That gives 5 words" in remarks.readings[0]
 
 
-@pytest.mark.parametrize("words", [["word_1", "word_2", "word_3"], ["dax", "ice_cream", "teddy bear"]])
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["word_1", "word_2", "word_3"],
+        ["dax", "ice_cream", "teddy bear"],
+        ["fireEngine", "iceCream", "teddyBear"],
+        ["baDU", "baKO", "miDU", "miKO"],
+    ],
+)
 def test_a_word_may_have_several_parts(tmp_path, words):
     assert [one.name for one in find_audio(touch(tmp_path, *(f"{word}.wav" for word in words)))] == words
 
@@ -228,6 +236,14 @@ def test_a_hidden_character_does_not_make_a_second_word(tmp_path):
         ("{word}{take}_{who}.wav", ["anna", "bo"]),
         ("{word}_{who}{take}.wav", ["anna", "bo"]),
         ("{word}{who}.wav", ["F", "M"]),
+        ("{word}{who}.wav", ["Anna"]),
+        ("{word}{who}.wav", ["S1", "S2"]),
+        ("{word}{who}{take}.wav", ["Anna", "Émile"]),
+        ("{word}{who}_{take}.wav", ["Anna", "Bo"]),
+        ("{n}_{word}{who}.wav", ["Anna", "Bo"]),
+        ("{word}/{word}{who}.wav", ["Anna", "Bo"]),
+        ("{word}-{who}_{take}.wav", ["anna", "bo"]),
+        ("{word}_{who}.wav", ["1", "2"]),
         ("{who}/{n}_{word}.wav", ["speaker1", "speaker2"]),
         ("{who}_{word}_run-{take}.wav", ["sub-01", "sub-02"]),
         ("{word}_{sex}_{who}.wav", ["anna", "bo", "cy"]),
