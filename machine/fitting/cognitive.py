@@ -21,7 +21,7 @@ from yoked_machine.learners.recognition.moments import (
 )
 from yoked_machine.parameters import Parameter
 
-_CELLS = 12000  # of the tables in one batch, for each setting; more would not stay in the processor's cache
+_CELLS = 30_000  # words times pictures, summed over the blocks of a batch; more is no quicker
 
 
 def cognitive_model(

@@ -13,6 +13,7 @@ from yoked_machine.devices import choose_device
 from yoked_machine.fitting.choosing import COGNITIVE, from_runs
 from yoked_machine.fitting.cognitive import cognitive_model
 from yoked_machine.fitting.crossvalidation import Split, deal_folds, fit_split
+from yoked_machine.fitting.limits import check_block_sizes
 from yoked_machine.fitting.model import Model
 from yoked_machine.fitting.people import People
 from yoked_machine.fitting.readout import readout_model
@@ -50,6 +51,8 @@ def fit_learners(people: People, chosen: Mapping[str, Entry], options: Options) 
             write_fit(study, fits[entry.card.name], people.subjects)
     if not due:
         return
+    if cognitive := [entry.card.name for entry in due.values() if entry.card.source in COGNITIVE]:
+        check_block_sizes(cognitive[0], people.subjects)
     models = {entry.card.name: _model(asked, entry, people, options) for asked, entry in due.items()}
     held_out: dict[int, list[int]] = {_EVERYONE: []} | dict(
         enumerate(deal_folds(people.names, people.groups, options.folds, options.seed))

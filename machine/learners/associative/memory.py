@@ -8,13 +8,16 @@ from typing import ClassVar
 
 import numpy as np
 
+from yoked_machine.learners.associative.table import PairTable
 from yoked_machine.learners.recognition.memory import Memory, Weight, at_most_one, shares
 from yoked_machine.learners.recognition.moments import Moment
 from yoked_machine.parameters import Parameter
 
 
-class Associations(Memory):
+class Associations(Memory[PairTable]):
     """The table holds the strength of each association, above the 1 of a pair that was never seen."""
+
+    _make_table = PairTable
 
     parameters: ClassVar[dict[str, Parameter]] = {
         "learning_rate": Parameter(0.02, 200, 3, True, "The strength that one word with one picture gains."),
@@ -27,8 +30,8 @@ class Associations(Memory):
 
     def _study(self, moment: Moment, words: np.ndarray, pictures: np.ndarray, weight: Weight) -> None:
         self._learn(moment, _appeal(moment, self._evidence(words, pictures)), weight)
-        heard, seen = words.max(axis=0)[:, None], pictures.max(axis=0)
-        self._table *= 1 - weight * self._values["extinction"] * np.abs(heard - seen)
+        rate = weight * self._values["extinction"]
+        self._table.extinguish(rate * words.max(axis=0), rate * pictures.max(axis=0))
 
     def _test(self, moment: Moment, words: np.ndarray, pictures: np.ndarray, weight: Weight) -> np.ndarray:
         evidence = self._evidence(words, pictures)
@@ -39,20 +42,17 @@ class Associations(Memory):
         return shares(appeal[0] if moment.task == "IR" else appeal[:, 0], 0)
 
     def _evidence(self, words: np.ndarray, pictures: np.ndarray) -> np.ndarray:
-        """(words, pictures, ...): the log-odds for each pair, from its strength and that of its rivals."""
-        evoked = np.einsum("wrbs,rcbs->wcbs", words, self._table)
-        strength = np.einsum("wcbs,ocbs->wobs", evoked, pictures)
-        of_word = evoked.sum(axis=1, keepdims=True)
-        of_picture = np.einsum("ocbs,cbs->obs", pictures, self._table.sum(axis=0))
-        rivals = (1 + np.maximum(of_word - strength, 0)) * (1 + np.maximum(of_picture - strength, 0))
-        return self._values["focus"] * (np.log(1 + strength) - self._values["competition"] * np.log(rivals))
+        """(words, pictures, ...): the log-odds for each pair, from its strength and its competitors'."""
+        strength, of_word, of_picture = self._table.read(words, pictures)
+        others = (1 + np.maximum(of_word[:, None] - strength, 0)) * (1 + np.maximum(of_picture - strength, 0))
+        return self._values["focus"] * (np.log(1 + strength) - self._values["competition"] * np.log(others))
 
     def _learn(self, moment: Moment, attention: np.ndarray, weight: Weight) -> None:
         for _ in range(2):  # each word has one unit of attention, and no picture gets more than one
             attention = at_most_one(shares(attention, 1))
         pairs = np.maximum(moment.words.present.sum(axis=0) * moment.pictures.present.sum(axis=0), 1)
         rate = weight * self._ability * self._values["learning_rate"] * pairs ** (-self._values["load"] / 2)
-        self._table[moment.words.rows[:, None], moment.pictures.rows, self._blocks] += rate * attention
+        self._table.add(moment, rate * attention)
 
 
 def _appeal(moment: Moment, evidence: np.ndarray) -> np.ndarray:

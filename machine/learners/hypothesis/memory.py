@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from yoked_machine.learners.hypothesis.table import GuessTable
 from yoked_machine.learners.recognition.memory import Memory, Weight, at_most_one, passes_for, shares
 from yoked_machine.learners.recognition.moments import Moment
 from yoked_machine.parameters import Parameter
@@ -22,8 +23,10 @@ class _Recalled(NamedTuple):
     free: np.ndarray  # (words, pictures, ...): how open the picture is to a new guess
 
 
-class Guesses(Memory):
+class Guesses(Memory[GuessTable]):
     """The table holds the probability that each recording calls each picture to mind as its guess."""
+
+    _make_table = GuessTable
 
     parameters: ClassVar[dict[str, Parameter]] = {
         "recall": Parameter(0, 1, 0.5, False, "The chance of remembering a new guess."),
@@ -71,12 +74,11 @@ class Guesses(Memory):
         distance = np.where(heard, distance, np.inf)
         leniency = 1 if moment.task == "study" else self._values["leniency"]  # a test's words are seldom new
         recognised = passes_for(distance.min(axis=1), leniency * self._values["word_confusion"])
-        guess = recognised[:, None] * self._table[distance.argmin(axis=1), :, self._blocks].transpose(
-            0, 2, 1, 3
-        )
         seen_as = at_most_one(pictures)
-        taken = np.einsum("rcbs,ocbs->robs", self._table, seen_as)
-        by_others = 1 - (1 - (1 - words)[:, :, None] * taken).prod(axis=1)
+        guess, named = self._table.read(distance.argmin(axis=1), seen_as, words.shape[1])
+        guess *= recognised[:, None]
+        taken = (1 - words)[:, None] * named
+        by_others = 1 - np.subtract(1, taken, out=taken).prod(axis=2)
         free = moment.pictures.present * self._openness(by_others)
         return _Recalled(guess, seen_as, np.einsum("wcbs,ocbs->wobs", guess, seen_as), free)
 
@@ -87,16 +89,14 @@ class Guesses(Memory):
         proposed = _rest(found.sum(axis=1) + new.sum(axis=1))[:, None] * shares(free, 1)
         places = np.arange(len(new))[:, None, None]
         remembered = self._recall_confirmed * found + self._recall_new * proposed
-        new[places, moment.pictures.rows, self._blocks] += remembered
+        new[places, moment.pictures.rows, np.arange(new.shape[2])] += remembered
         if self._random:
             new, guess = _draw(self._random, new), _draw(self._random, guess)
             weight = (self._random.random(new[:, :1].shape) < weight).astype(np.float32)
-        # A recording that is new starts with the guess that it called to mind.
-        self._table[moment.words.rows, :, self._blocks] = guess.transpose(0, 2, 1, 3)
         self._heard = np.maximum(self._heard, moment.words.rows.max(axis=0))
         replaced = at_most_one(words) * (weight * moment.pictures.present[0])
-        self._table *= 1 - replaced.sum(axis=0)[:, None]
-        self._table += np.einsum("wrbs,wcbs->rcbs", replaced, new)
+        # A recording that is new starts with the guess that it called to mind.
+        self._table.replace(moment.words.rows, guess, replaced, new)
 
     def _openness(self, taken: np.ndarray) -> np.ndarray:
         return _rest(self._values["exclusivity"] * taken) + 1e-4  # so that some option is always open

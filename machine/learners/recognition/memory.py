@@ -4,8 +4,8 @@ Every array ends in the axes (blocks, settings): one block of one person, under 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Callable, Mapping
+from typing import ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -24,8 +24,23 @@ _STEEPNESS = 16
 _HOUR_S = 3600.0
 
 
-class Memory(ABC):
+class Table(Protocol):
+    """What a learner knows of each word with each picture. Each learner stores that in its own way."""
+
+    def fade(self, kept: np.ndarray) -> None:
+        """Keep this (blocks, settings) share of everything."""
+
+    def reject(self, word: np.ndarray, picture: np.ndarray) -> None:
+        """Weaken each pair by the (rows, ...) chances that its word and picture are the rejected ones."""
+
+
+OwnTable = TypeVar("OwnTable", bound=Table)
+
+
+class Memory(ABC, Generic[OwnTable]):
     """`values` has each parameter, `own_answers` and `ability`, with one number for each setting."""
+
+    _make_table: Callable[[int, int], OwnTable]  # from the numbers of blocks and of settings
 
     parameters: ClassVar[dict[str, Parameter]] = {
         "decay": Parameter(0.0005, 0.5, 0.01, True, "The share of memory that is lost with each screen."),
@@ -49,8 +64,7 @@ class Memory(ABC):
         self._values = {name: each.astype(np.float32) for name, each in values.items()}
         self._ability = np.exp(self._values["spread"] * self._values["ability"])
         self._random = random
-        self._blocks = np.arange(blocks)
-        self._table = np.zeros((1, 1, blocks, len(self._ability)), np.float32)  # (words, pictures, ...)
+        self._table = self._make_table(blocks, len(self._ability))
 
     def take(self, moment: Moment) -> np.ndarray | None:
         """Let time pass, and learn from a screen. A test gives the (options, ...) chance of each answer."""
@@ -58,7 +72,7 @@ class Memory(ABC):
         words = passes_for(moment.words.distance, self._values["word_confusion"])
         pictures = passes_for(moment.pictures.distance, self._values["picture_confusion"])
         if moment.task == "rejection":
-            self._table *= 1 - words[0][:, None] * pictures[0]
+            self._table.reject(words[0], pictures[0])
         elif moment.task == "study":
             self._study(moment, words, pictures, 1.0)
         elif moment.task == "choice":
@@ -89,11 +103,7 @@ class Memory(ABC):
             moment.task not in ("choice", "rejection")
         )
         delay = (1 + moment.gap_s[:, None] / _HOUR_S).astype(np.float32)
-        self._table *= (1 - screen * self._values["decay"]) * delay ** -self._values["forgetting"]
-        shape = moment.words.distance.shape[1], moment.pictures.distance.shape[1], *self._table.shape[2:]
-        if shape != (old := self._table).shape:
-            self._table = np.zeros(shape, np.float32)
-            self._table[: old.shape[0], : old.shape[1]] = old
+        self._table.fade((1 - screen * self._values["decay"]) * delay ** -self._values["forgetting"])
 
 
 def shares(weights: np.ndarray, axis: int) -> np.ndarray:

@@ -54,6 +54,17 @@ def test_the_likelihood_is_that_of_a_plain_loop_over_people_and_trials(learner, 
     assert fast.sum(axis=1) == pytest.approx(answers.sum(), rel=1e-5)
 
 
+def test_a_block_of_many_items_has_the_likelihood_of_the_plain_loop_too(learner):
+    random, made = np.random.default_rng(0), recipe(learner)
+    screens = [screen(*random.choice(30, 3, replace=False)) for _ in range(40)]
+    tests = [ask(item, 30, feedback=Feedback(item, False, 1, 0)) for item in range(5)]
+    people = [[unanswered([*screens[start:], *tests])] for start in (0, 15)]
+    model = cognitive_model(made.load(), made.parameters, people)
+    values = model.values(random.normal(size=(2, len(model.parameters))))
+    plain = plain_predictor(learner, made.load().values, model.cases)(values)
+    assert model.predictor(model.cases)(values) == pytest.approx(plain, abs=1e-5)
+
+
 def test_the_learner_of_yoked_machine_answers_as_often_as_the_fit_predicts(learner):
     events = [screen(0, 1), screen(2, 3), screen(0, 2), ask(0), ask(3)]
     factory = recipe(learner).load()

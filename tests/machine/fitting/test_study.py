@@ -14,6 +14,8 @@ from yoked_analysis.sources.study import read_study
 from yoked_humanexp.store.fits import read_fits
 from yoked_humanexp.store.study import Study
 from yoked_humanexp.store.subjects import analysed_subjects
+from yoked_machine.features.encoder import Encoder
+from yoked_machine.fitting import limits
 from yoked_machine.fitting import study as fitting
 from yoked_machine.fitting.choosing import choose_learners
 from yoked_machine.fitting.crossvalidation import fit_split
@@ -84,6 +86,16 @@ def test_a_declared_parameter_is_fitted_and_the_fit_adds_no_agent_to_the_trials(
     assert [each.name for each in readout] == ["temperature", "lapse"]
     assert read_study(Study(path)).learners == ["counting"]
     assert "folds were not those" in compared(path).tables["prediction"]["note"].str.cat()
+
+
+@pytest.mark.parametrize("limit", ["MAX_OF_A_KIND", "MAX_PAIRS"])
+def test_a_block_that_is_too_large_for_the_cognitive_learners_is_refused(path, searches, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 5)
+    monkeypatch.setattr(Encoder, "identity", {})  # so that no model is fetched
+    with pytest.raises(yoked.YokedError, match=r"hypothesis cannot be fitted, as block 1 of P0 has \d+ diff"):
+        fit(path, ["fading", "hypothesis"])
+    assert not searches
+    assert "fading" in fit(path, "fading", folds=2).index
 
 
 def test_a_failure_of_the_users_class_names_its_line(path):
