@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from operator import not_
 
-from pydantic import Field, field_serializer
+from pydantic import Field, field_serializer, field_validator
+from pydantic_core import from_json, to_json
 
 from yoked_core.stored import Stored
 from yoked_humanexp.settings.steps import StepSettings
@@ -31,6 +33,12 @@ class Step(Stored):
     text: str = Field(default="", exclude_if=not_)
     settings: StepSettings = Field(default=DEFAULTS, exclude_if=lambda s: s is DEFAULTS or s == DEFAULTS)
     labels: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+
+    @field_validator("settings", mode="before")
+    @classmethod
+    def _share_equal_settings(cls, settings: object) -> object:
+        """A schedule has hundreds of steps and a few distinct settings, so each is checked only once."""
+        return _read_settings(to_json(settings)) if isinstance(settings, dict) else settings
 
     @field_serializer("settings")
     def _only_what_is_set(self, settings: StepSettings) -> dict[str, object]:
@@ -83,6 +91,11 @@ class Step(Stored):
             "answer": self.answer and stimuli.get(self.answer, self.answer),
         }
         return self.model_copy(update=changed)
+
+
+@lru_cache(maxsize=1024)
+def _read_settings(stored: bytes) -> StepSettings:
+    return StepSettings.model_validate(from_json(stored))
 
 
 class Schedule(Stored):

@@ -8,14 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
+from pydantic_core import from_json, to_json
+
 from yoked_core.atomic import sync_file
 from yoked_core.errors import YokedError
 
 Event = dict[str, Any]
 
 FORMAT = 2  # which only adds to format 1
-
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 class EventLog:
@@ -62,7 +62,7 @@ class EventLog:
 
 
 def as_line(event: Event) -> bytes:
-    return (_encode(event) + "\n").encode()
+    return to_json(event) + b"\n"
 
 
 def parse_event(line: bytes) -> Event | None:
@@ -74,9 +74,9 @@ def parse_event(line: bytes) -> Event | None:
 
 
 def _parse_lines(lines: Sequence[bytes]) -> Iterable[Event | None]:
-    """Parsing them as one list takes a third of the time, and works unless one is torn."""
-    with suppress(ValueError, RecursionError):
-        events = json.loads(b"[" + b",".join(lines) + b"]")
+    """Parsing them as one list is several times quicker, and works unless one is torn."""
+    with suppress(ValueError):
+        events = from_json(b"[" + b",".join(lines) + b"]")
         if len(events) == len(lines) and all(type(event) is dict and "event" in event for event in events):
             return cast(list[Event], events)
     return map(parse_event, lines)

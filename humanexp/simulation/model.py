@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq
-from scipy.special import expit
 
 from yoked_humanexp.schedule.labels import UNSEEN
 from yoked_humanexp.schedule.step import PROBE, PROBE_LEVEL
@@ -59,7 +57,7 @@ class ResponseModel:
         cells = ((task, shots, query), (task, min(shots, 3), query), (task, min(shots, 3), UNSEEN))
         mean = next(self.accuracy[cell] for cell in cells if cell in self.accuracy)
         centre = log_odds_centre(mean, float(np.hypot(self.participant_sd, self.item_sd)))
-        return expit(centre + self.participant_sd * np.asarray(ability) + self.item_sd * np.asarray(ease))
+        return _logistic(centre + self.participant_sd * np.asarray(ability) + self.item_sd * np.asarray(ease))
 
     def draw_listens(
         self, random: np.random.Generator, exposure: int, listening_rate: ArrayLike
@@ -85,12 +83,24 @@ def probe_share(labels: Mapping[str, str]) -> float:
         distance = math.log(level / curve.threshold) if curve.logarithmic else level - curve.threshold
     except (KeyError, ValueError):  # a lab's own labels of those names
         return 1.0
-    return float(expit(distance / curve.width)) if math.isfinite(distance) else 1.0
+    return float(_logistic(distance / curve.width)) if math.isfinite(distance) else 1.0
 
 
 @cache
 def log_odds_centre(mean: float, sd: float) -> float:
-    """The log-odds whose average over a normal spread is `mean`."""
+    """The log-odds at which accuracy averages `mean`, if people and items spread normally around it.
+
+    The average is taken by Gauss-Hermite quadrature, and the root is found by bisection.
+    """
     nodes, weights = np.polynomial.hermite_e.hermegauss(41)
-    target = float(np.clip(mean, 1e-4, 1 - 1e-4))
-    return float(brentq(lambda x: weights @ expit(x + sd * nodes) / weights.sum() - target, -60, 60))
+    target, low, high = float(np.clip(mean, 1e-4, 1 - 1e-4)), -60.0, 60.0
+    while high - low > 1e-12:
+        middle = (low + high) / 2
+        too_low = weights @ _logistic(middle + sd * nodes) < target * weights.sum()
+        low, high = (middle, high) if too_low else (low, middle)
+    return (low + high) / 2
+
+
+def _logistic(log_odds: Floats | float) -> Floats:
+    """SciPy has this and a root finder, but importing them would be a tenth of `yoked simulate`."""
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)

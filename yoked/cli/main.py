@@ -36,3 +36,5 @@ def main() -> None:
     except (YokedError, OSError) as error:
         say(f"yoked: {explain(error)}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # or Python would search every module again as it exits
