@@ -32,7 +32,7 @@ def overlap_of_silhouettes(pictures: list[Image.Image]) -> np.ndarray:
 
 def row(name: str, paths: list[Path]) -> str:
     pictures = [load_image(path) for path in paths]
-    variants = [make_variants(picture, seed, count=1)[0].image for seed, picture in enumerate(pictures)]
+    variants = [next(make_variants(picture, seed, count=1)).image for seed, picture in enumerate(pictures)]
     shapes, itself = [describe(picture) for picture in pictures], np.eye(len(paths))
     others = np.array([likeness_to(shape, shapes) for shape in shapes]) * (1 - itself)
     copies = np.array([likeness_to(describe(variant), shapes) for variant in variants])

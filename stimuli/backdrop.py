@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 Colour = tuple[int, int, int]
 
@@ -57,6 +57,12 @@ def find_backdrop(image: Image.Image) -> Backdrop | None:
         # Rounded, so that the last bits of one computer's arithmetic do not reach the files.
         return Backdrop(_colour(lighting[0].clip(0, 255)), tolerance, lighting.round(2))
     return Backdrop(colour, _FLAT) if corners >= 3 and flat.mean() >= 0.4 else None
+
+
+def distance_from(image: Image.Image, backdrop: Image.Image) -> Image.Image:
+    """How far each pixel is from the backdrop's, in the channel in which they differ most."""
+    red, green, blue = ImageChops.difference(image, backdrop).split()
+    return ImageChops.lighter(ImageChops.lighter(red, green), blue)
 
 
 def _edge(image: Image.Image) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Literal, cast
 
@@ -63,7 +63,7 @@ def check_stored(folder: Path, stimulus: Stimulus) -> Path:
 
 
 def write_manifest(folder: Path, stimuli: Iterable[Stimulus]) -> None:
-    write_rows(folder / MANIFEST, [field.name for field in fields(Stimulus)], map(asdict, stimuli))
+    write_rows(folder / MANIFEST, [field.name for field in fields(Stimulus)], map(vars, stimuli))
 
 
 def read_manifest(folder: Path) -> list[Stimulus]:

@@ -1,13 +1,14 @@
 """An object lifted from its backdrop, so that it can be turned and recoloured while the backdrop stays."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image, ImageFilter
 from scipy import ndimage
 
-from yoked_stimuli.backdrop import Backdrop, Colour, find_backdrop
+from yoked_stimuli.backdrop import Backdrop, Colour, distance_from, find_backdrop
 
 COLOUR_ORDERS = tuple("".join(order) for order in permutations("RGB"))
 
@@ -19,11 +20,25 @@ _VISIBLE = 32  # levels of 255 by which a part must differ from the backdrop to 
 
 @dataclass(frozen=True)
 class Cutout:
-    """A square picture, in each colour order, with the object in its middle on a flat backdrop."""
+    """A square picture with the object in its middle, on a flat backdrop."""
 
-    coloured: dict[str, Image.Image]
+    coloured: dict[
+        str, Image.Image
+    ]  # in "RGB", and in the other colour orders if they would change the backdrop
     backdrop: Colour
     plain: bool  # if not, the "object" is the whole picture, whose corners any but a quarter turn would show
+
+    def drawn(self, order: str, draw: Callable[[Image.Image], Image.Image]) -> Image.Image:
+        """What `draw`, which must treat the three channels alike, makes of the picture in a colour order."""
+        if order in self.coloured:
+            return draw(self.coloured[order])
+        channels = dict(zip("RGB", draw(self.coloured["RGB"]).split(), strict=True))
+        return Image.merge("RGB", [channels[name] for name in order])
+
+    def reduced(self, size: int) -> "Cutout":
+        """A copy that is smaller by a whole factor, and at least `size` pixels wide if this one is."""
+        small = {order: one.reduce(max(1, one.width // size)) for order, one in self.coloured.items()}
+        return replace(self, coloured=small)
 
 
 def cut_out(image: Image.Image, size: int, fill: float) -> Cutout:
@@ -32,8 +47,8 @@ def cut_out(image: Image.Image, size: int, fill: float) -> Cutout:
     if backdrop is None:
         middle = (image.width / 2, image.height / 2)
         square = _square(image, middle, max(image.size) / fill, size, _WHITE)
-        return Cutout({order: _reorder(square, order) for order in COLOUR_ORDERS}, _WHITE, plain=False)
-    distance = largest_channel(ImageChops.difference(image, backdrop.picture(image.size)))
+        return Cutout({"RGB": square}, _WHITE, plain=False)
+    distance = distance_from(image, backdrop.picture(image.size))
     centre, radius = _enclosing_circle(distance, backdrop)
     # Noise and uneven light give way to one colour; else the picture's own outline would show once turned.
     ramp = np.clip((np.arange(256) - backdrop.tolerance) / backdrop.tolerance, 0, 1)
@@ -41,23 +56,20 @@ def cut_out(image: Image.Image, size: int, fill: float) -> Cutout:
     cleaned = Image.composite(image, flat, distance.point(np.rint(255 * ramp).astype(int).tolist()))
     square = _square(cleaned, centre, 2 * radius / fill, size, backdrop.colour)
     if len(set(backdrop.colour)) == 1:  # no colour order changes a grey
-        return Cutout(
-            {order: _reorder(square, order) for order in COLOUR_ORDERS}, backdrop.colour, plain=True
-        )
+        return Cutout({"RGB": square}, backdrop.colour, plain=True)
     return _recolour_object(square, backdrop)
 
 
-def largest_channel(image: Image.Image) -> Image.Image:
-    red, green, blue = image.split()
-    return ImageChops.lighter(ImageChops.lighter(red, green), blue)
+def row_ends(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where a mask starts and where it ends (x + iy) in each row that has any of it, from the top down."""
+    rows = np.flatnonzero(mask.any(axis=1))
+    middles = 1j * (rows + 0.5)
+    return mask[rows].argmax(axis=1) + middles, mask.shape[1] - mask[rows, ::-1].argmax(axis=1) + middles
 
 
 def _enclosing_circle(distance: Image.Image, backdrop: Backdrop) -> tuple[tuple[float, float], float]:
-    mask = _without_dust(np.asarray(distance), backdrop.tolerance)
-    rows = np.flatnonzero(mask.any(axis=1))
-    left, right = mask[rows].argmax(axis=1), mask.shape[1] - mask[rows, ::-1].argmax(axis=1)
-    outline = np.concatenate([left, right]) + 1j * np.tile(rows + 0.5, 2)
-    centre = complex((left.min() + right.max()) / 2, (rows[0] + rows[-1] + 1) / 2)
+    outline = np.concatenate(row_ends(_without_dust(np.asarray(distance), backdrop.tolerance)))
+    centre = complex(outline.real.min() + outline.real.max(), outline.imag.min() + outline.imag.max()) / 2
     for step in range(10, 60):  # Badoiu and Clarkson's walk towards the farthest point
         centre += (outline[np.abs(outline - centre).argmax()] - centre) / step
     return (round(centre.real), round(centre.imag)), round(float(np.abs(outline - centre).max())) + 2
@@ -82,15 +94,11 @@ def _square(
     return square.resize((size, size), Image.Resampling.BICUBIC)
 
 
-def _reorder(image: Image.Image, order: str) -> Image.Image:
-    return Image.merge("RGB", [image.getchannel(channel) for channel in order])
-
-
 def _recolour_object(square: Image.Image, backdrop: Backdrop) -> Cutout:
     """Split each pixel into the object's light and the backdrop's share of it, and reorder only the first."""
     pixels = np.asarray(square, dtype=np.float32)  # (size, size, 3)
     colour = np.array(backdrop.colour, dtype=np.float32)
-    distance = largest_channel(ImageChops.difference(square, Image.new("RGB", square.size, backdrop.colour)))
+    distance = distance_from(square, Image.new("RGB", square.size, backdrop.colour))
     away = np.asarray(distance, dtype=np.float32)
     nearby = np.asarray(distance.filter(ImageFilter.MaxFilter(5)), dtype=np.float32)
     on_outline = np.asarray(distance.filter(ImageFilter.MinFilter(5))) <= backdrop.tolerance

@@ -21,6 +21,7 @@ SUFFIXES: dict[Kind, list[str]] = {
 }
 NOUNS: dict[Kind, str] = {"image": "picture", "audio": "recording"}
 
+_KIND_OF_SUFFIX = {suffix: kind for kind, suffixes in SUFFIXES.items() for suffix in suffixes}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\u200b\ufeff]")
 _LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r", "@eadir"}
 _MOST_NAMED = 4  # of the files that are left unused for one reason
@@ -71,7 +72,7 @@ class Remarks:
 
 
 def kind_of(path: Path) -> Kind | None:
-    return next((kind for kind, suffixes in SUFFIXES.items() if path.suffix.lower() in suffixes), None)
+    return _KIND_OF_SUFFIX.get(path.suffix.lower())
 
 
 def walk(root: Path) -> list[Path]:

@@ -4,13 +4,14 @@ import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-from PIL import Image, ImageChops
+from PIL import Image
 
-from yoked_stimuli.backdrop import Colour
+from yoked_stimuli.backdrop import distance_from
 from yoked_stimuli.images import SIZE
-from yoked_stimuli.importing.cutout import COLOUR_ORDERS, Cutout, cut_out, largest_channel
+from yoked_stimuli.importing.cutout import COLOUR_ORDERS, Cutout, cut_out, row_ends
 from yoked_stimuli.turning import turn
 
 COUNT = 10
@@ -37,37 +38,24 @@ class _Pose:
     shift: tuple[float, float] = (0.0, 0.0)  # in sides
 
 
-def make_variants(image: Image.Image, seed: int, count: int = COUNT, size: int = SIZE) -> list[Variant]:
+def make_variants(image: Image.Image, seed: int, count: int = COUNT, size: int = SIZE) -> Iterator[Variant]:
     """`count` square variants, all whole and at one scale. Any six in a row have the six colour orders."""
-    return variants_of(prepare(image, size), seed, count, size)
-
-
-def prepare(image: Image.Image, size: int = SIZE) -> Cutout:
-    return cut_out(image.convert("RGB"), round(size * _OVERSAMPLE), _FILL)
-
-
-def variants_of(cutout: Cutout, seed: int, count: int = COUNT, size: int = SIZE) -> list[Variant]:
+    cutout = cut_out(image.convert("RGB"), round(size * _OVERSAMPLE), _FILL)
     outline = _outline(cutout)
-    return [
-        Variant(_draw(cutout.coloured[pose.colours], cutout.backdrop, pose, size, outline), pose.colours)
-        for pose in _choose_poses(cutout, random.Random(seed), count)
-    ]
+    for pose in _choose_poses(cutout, random.Random(seed), count):
+        yield Variant(_draw(cutout, pose, size, outline), pose.colours)
 
 
 def _outline(cutout: Cutout) -> np.ndarray | None:
-    """Points (x + iy) a little outside the object, which seldom spans half of its square."""
+    """Points (x + iy), two pixels apart, all round the object, which seldom covers half of its square."""
     image = cutout.coloured["RGB"]
-    mask = np.asarray(
-        largest_channel(ImageChops.difference(image, Image.new("RGB", image.size, cutout.backdrop)))
-    )
-    rows = np.flatnonzero(mask.any(axis=1))
-    if not len(rows):
+    mask = np.asarray(distance_from(image, Image.new("RGB", image.size, cutout.backdrop))) > 0
+    if not mask.any():
         return None
-    shown = mask[rows] > 0
-    ends = np.concatenate([shown.argmax(axis=1), image.width - shown[:, ::-1].argmax(axis=1)])
-    return np.add.outer(
-        ends + 1j * np.tile(rows, 2), 3 * np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
-    ).ravel()
+    left, right = row_ends(mask)
+    corners = np.concatenate([left, right[::-1], left[:1]])
+    along = np.concatenate([[0], np.abs(np.diff(corners)).cumsum()])
+    return np.interp(np.arange(0, along[-1], 2), along, corners)
 
 
 def _choose_poses(cutout: Cutout, rng: random.Random, count: int) -> list[_Pose]:
@@ -76,7 +64,7 @@ def _choose_poses(cutout: Cutout, rng: random.Random, count: int) -> list[_Pose]
     orders = sorted(COLOUR_ORDERS, key=lambda _: rng.random())
     start = rng.random()
     angles = sorted((360 * (step + start) / count for step in range(count)), key=lambda _: rng.random())
-    small = {order: one.reduce(max(1, one.width // _THUMBNAIL)) for order, one in cutout.coloured.items()}
+    small = cutout.reduced(_THUMBNAIL)
     backdrop = np.array(cutout.backdrop, dtype=np.int16)[:, None]
     poses: list[_Pose] = []
     looks = np.empty((count, 3, _THUMBNAIL**2), dtype=np.int16)
@@ -85,7 +73,7 @@ def _choose_poses(cutout: Cutout, rng: random.Random, count: int) -> list[_Pose]
         wanted = _Pose(orders[place], degrees, mirrored=(lap + place) % 2 == 1)
         best = (-1.0, wanted)
         for pose in _alternatives(wanted, cutout.plain):
-            drawn = _draw(small[pose.colours], cutout.backdrop, pose, _THUMBNAIL)
+            drawn = _draw(small, pose, _THUMBNAIL)
             look = np.asarray(drawn, dtype=np.int16).reshape(-1, 3).T.copy()
             area = max(1, (np.abs(look - backdrop).max(axis=0) > _VISIBLE).sum())
             changed = (np.abs(looks[:index] - look).max(axis=1) > _VISIBLE).sum(axis=1)
@@ -113,21 +101,20 @@ def _alternatives(wanted: _Pose, plain: bool) -> Iterator[_Pose]:
             yield replace(wanted, degrees=turns[0], contrast=contrast, shift=shift)
 
 
-def _draw(
-    source: Image.Image, backdrop: Colour, pose: _Pose, size: int, outline: np.ndarray | None = None
-) -> Image.Image:
-    scale = source.width / size
+def _draw(cutout: Cutout, pose: _Pose, size: int, outline: np.ndarray | None = None) -> Image.Image:
+    scale = cutout.coloured["RGB"].width / size
     angle = math.radians(pose.degrees)
-    image = turn(
-        source,
-        size,
-        complex(round(scale * math.cos(angle), 6), round(scale * math.sin(angle), 6)),
-        (size * (0.5 + pose.shift[0]), size * (0.5 + pose.shift[1])),
+    posed = partial(
+        turn,
+        size=size,
+        step=complex(round(scale * math.cos(angle), 6), round(scale * math.sin(angle), 6)),
+        centre=(size * (0.5 + pose.shift[0]), size * (0.5 + pose.shift[1])),
         mirrored=pose.mirrored,
         resampling=Image.Resampling.BILINEAR,
-        backdrop=backdrop,
+        backdrop=cutout.backdrop,
         outline=outline,
     )
+    image = cutout.drawn(pose.colours, posed)
     if pose.contrast == 1:
         return image
-    return Image.blend(Image.new("RGB", image.size, backdrop), image, pose.contrast)
+    return Image.blend(Image.new("RGB", image.size, cutout.backdrop), image, pose.contrast)

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from yoked_stimuli.backdrop import find_backdrop
+from yoked_stimuli.backdrop import distance_from, find_backdrop
 from yoked_stimuli.images import GREY
 
 _SQUARES = 20  # a side
@@ -23,7 +23,7 @@ def degrade(image: Image.Image, share: float, rng: np.random.Generator) -> Image
 
 def _object(image: Image.Image) -> np.ndarray:
     if backdrop := find_backdrop(image):
-        distance = np.abs(np.asarray(image, dtype=np.int16) - np.asarray(backdrop.picture(image.size)))
-        if (mask := distance.max(axis=2) > 2 * backdrop.tolerance).any():
+        distance = np.asarray(distance_from(image, backdrop.picture(image.size)))
+        if (mask := distance > 2 * backdrop.tolerance).any():
             return mask
     return np.ones((image.height, image.width), dtype=bool)

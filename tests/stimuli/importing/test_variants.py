@@ -26,7 +26,7 @@ def border(pixels):
 @settings(max_examples=8)
 @given(seed=st.integers(0, 2**32))
 def test_six_colour_orders_that_are_what_they_say(picture, seed):
-    variants = make_variants(picture(seed), seed, size=SIZE)
+    variants = list(make_variants(picture(seed), seed, size=SIZE))
     assert len(variants) == 10
     assert len({variant.colours for variant in variants[:6]}) == 6
     for variant in variants:
@@ -117,7 +117,7 @@ def test_a_speck_of_dust_does_not_shrink_the_object_but_a_loose_part_counts(pict
 @pytest.mark.parametrize("backdrop", ["white", "#2060c0"])
 def test_resampling_only_the_object_gives_the_whole_picture(picture, monkeypatch, backdrop):
     image = picture(4, (300, 120), backdrop)
-    quick = make_variants(image, 0, size=160)
+    quick = list(make_variants(image, 0, size=160))
     monkeypatch.setattr("yoked_stimuli.importing.variants._outline", lambda cutout: None)
     for one, whole in zip(quick, make_variants(image, 0, size=160), strict=True):
         assert np.abs(np.asarray(one.image, int) - np.asarray(whole.image, int)).max() <= 1

@@ -75,7 +75,7 @@ def test_many_at_once_agree_with_one_pair_at_a_time():
 def test_a_short_list_finds_every_copy_that_comparing_all_pairs_does(monkeypatch):
     monkeypatch.setattr("yoked_stimuli.measures.shape._SHORTLIST", 4)
     pictures = [load_image(path) for path in sorted(OBJECTS.glob("*.png"))]
-    copies = [make_variants(picture, 1, count=1)[0].image for picture in pictures[:10]]
+    copies = [next(make_variants(picture, 1, count=1)).image for picture in pictures[:10]]
     shapes = list(map(describe, pictures + copies))
     every = np.array([likeness_to(shape, shapes) for shape in shapes]) * (1 - np.eye(70))
     flagged = [found for found in likest(shapes, list(map(str, range(70)))) if found[2] >= TOO_ALIKE]
@@ -93,6 +93,6 @@ def test_a_recoloured_photograph_is_nearest_to_its_original(shared_data):
     photographs = [load_image(path) for path in sorted((shared_data / "noun").glob("*.jpg"))[:20]]
     shapes = [describe(photograph) for photograph in photographs]
     for index, photograph in enumerate(photographs):
-        scores = likeness_to(describe(make_variants(photograph, index, count=1)[0].image), shapes)
+        scores = likeness_to(describe(next(make_variants(photograph, index, count=1)).image), shapes)
         assert scores.argmax() == index
         assert scores.max() >= TOO_ALIKE
