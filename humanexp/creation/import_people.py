@@ -2,8 +2,8 @@
 
 import gc
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -16,8 +16,10 @@ from yoked_core.stored import digest
 from yoked_humanexp.creation import description
 from yoked_humanexp.creation.import_table import ResponseTable
 from yoked_humanexp.creation.studies import new_study, write_study
-from yoked_humanexp.schedule.step import Schedule
+from yoked_humanexp.schedule.step import Schedule, Step
+from yoked_humanexp.schedule.table_in import Row
 from yoked_humanexp.session.imported import imported_log
+from yoked_humanexp.session.repeats import unrolled
 from yoked_humanexp.settings.file import Settings
 from yoked_humanexp.store.participants import SIMULATED, check_id, fold_id
 from yoked_humanexp.store.roster import SESSIONS, known_ids
@@ -38,7 +40,7 @@ def import_people(
     """Add those who are not yet in the study, making it if need be. Returns what was understood."""
     with _study_at(path, learner_help) as study, study.locked(), _no_garbage_collection():
         table = ResponseTable(source, stimuli)
-        uids = {participant: _uid(table, participant) for participant in table.people}
+        uids = {participant: _uid_in_table(table, participant) for participant in table.people}
         passed_over = _check_ids(study, table, uids)
         table.settle()
         new = [name for name in table.people if not any(name in names for names in passed_over.values())]
@@ -73,14 +75,30 @@ def _no_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _uid(table: ResponseTable, participant: str) -> str:
-    """It follows from what the person saw and did, so every copy of the study gives them the same one."""
-    cells, names = table.steps.cells, []
-    for index in table.people[participant]:
-        if row := table.steps.rows[index]:
-            shown = (*row.images, "", *row.audio, row.answer or "", table.responses[index].response or "")
-            names.append([row.task, *map(cells.stem, shown)])
+def _uid(participant: str, steps: Iterable[tuple[Row | Step, str | None]], name: Callable[[str], str]) -> str:
+    """A hash of a person's steps and responses, so every copy of the study gives them the same uid.
+
+    `name` gives the name of a stimulus's file.
+    """
+    names = [
+        [step.task, *map(name, (*step.images, "", *step.audio, step.answer or "", response or ""))]
+        for step, response in steps
+    ]
     return digest([participant, names])[:32]
+
+
+def _uid_in_table(table: ResponseTable, participant: str) -> str:
+    rows = ((table.steps.rows[i], table.responses[i].response) for i in table.people[participant])
+    return _uid(participant, ((row, response) for row, response in rows if row), table.steps.cells.stem)
+
+
+def _uids_of(session: SessionFolder, participant: str) -> Iterator[str]:
+    """The session's own uid, and the one that its rows in an export would get."""
+    yield session.uid
+    if not session.damage:
+        record = session.read_record()
+        steps = unrolled(session.schedule, record)
+        yield _uid(participant, ((step, record.of(step.id).response) for step in steps), str)
 
 
 def _check_ids(study: Study, table: ResponseTable, uids: dict[str, str]) -> dict[str, dict[str, None]]:
@@ -99,7 +117,7 @@ def _check_ids(study: Study, table: ResponseTable, uids: dict[str, str]) -> dict
                 raise YokedError(f"the participant '{participant}' is also written '{first}'. Choose one.")
             if known and known.withdrawn:
                 withdrawn[participant] = None
-            elif known and (known.uid == uids[participant] or _did_the_same(known, table, indices)):
+            elif known and uids[participant] in _uids_of(known, participant):
                 here[participant] = None
             elif known or not is_vacant(study.path / SESSIONS / participant):
                 raise YokedError(
@@ -109,17 +127,6 @@ def _check_ids(study: Study, table: ResponseTable, uids: dict[str, str]) -> dict
         except YokedError as error:
             table.steps.refuse(indices[0], error)
     return {"had been added before, and stay as they are": here, "withdrew": withdrawn}
-
-
-def _did_the_same(session: SessionFolder, table: ResponseTable, indices: Sequence[int]) -> bool:
-    """An export may come back to the study in which its people were run."""
-    with suppress(YokedError):
-        screens = session.read_record().screens
-        logged = [screen.response for key, screen in screens.items() if key.split("/")[1:2] == ["trial"]]
-        given = [table.responses[index].response for index in indices]
-        named = [table.steps.cells.stem(each) for each in given if each]
-        return bool(named) and named == [each for each in logged if isinstance(each, str)]
-    return False
 
 
 def _add(study: Study, table: ResponseTable, uids: dict[str, str]) -> list[str]:

@@ -145,3 +145,15 @@ def test_the_crossact_recipe_gives_its_authors_accuracies(shared_data, tmp_path,
     assert (100 * trials.groupby("experiment").correct.mean()).round(3).tolist() == [65.625, 73.488]
     ambiguous = trials[trials.group == "Experiment S1 ambiguous"].groupby("targetType").correct.mean()
     assert (100 * ambiguous).round(3).to_dict() == {"high": 53.125, "low": 84.821}
+
+
+def test_an_export_that_comes_back_adds_nobody_but_other_steps_with_the_same_responses_are_refused(
+    add, tmp_path, capsys
+):
+    study = add(person("A"))
+    out = yoked.export(study.path, tmp_path / "out")
+    steps = pd.read_csv(next(out.glob("data/*-steps_data.csv")))
+    yoked.import_sessions(study.path, steps, out)
+    assert "1 participant who had been added before" in capsys.readouterr().out
+    with pytest.raises(yoked.YokedError, match="'A' with other steps or responses"):
+        yoked.import_sessions(study.path, steps[steps.task != "study"], out)
