@@ -17,6 +17,7 @@ from yoked_humanexp.design.plan import Item
 from yoked_humanexp.design.sizes import check_size, shrink
 from yoked_humanexp.schedule.durations import word_lengths
 from yoked_humanexp.schedule.list_table import ListTable
+from yoked_humanexp.schedule.step import Schedule
 from yoked_humanexp.schedule.table_in import StepsTable
 from yoked_humanexp.settings.design import BUILDER_ONLY
 from yoked_humanexp.settings.file import Settings
@@ -84,9 +85,12 @@ def create_from_table(
         write_manifest(draft / STIMULI, stored.stimuli)
         rows = {key: stored.by_cell[cell] for key, cell in table.steps.cells.by_key.items()}
         _write_table(draft / TABLE, table.steps, _plain_names(draft / STIMULI, rows))
-        lists = write_study(draft, settings, stored.stimuli, learner_help=learner_help, about=about)
+        as_read = table.lists({key: row.stimulus for key, row in rows.items()})
+        lists = write_study(
+            draft, settings, stored.stimuli, learner_help=learner_help, about=about, table_lists=as_read
+        )
     by_id = {stimulus.stimulus: stimulus for stimulus in stored.stimuli}
-    as_read, checked = table.lists({key: row.stimulus for key, row in rows.items()}), description.Sequences()
+    checked = description.Sequences()
     for shared, indices in zip(as_read.values(), table.sequences.values(), strict=True):
         checked.find_unstudied(shared, table.steps.row_numbers(indices), by_id)
     return [
@@ -116,12 +120,16 @@ def write_study(
     pairs: Sequence[Item] | None = None,
     learner_help: str = "",
     about: str = "",
+    table_lists: Mapping[int, Schedule] | None = None,
 ) -> Lists:
-    """Everything in a study but its own stimuli and lists.csv. `about` is a comment to open study.toml."""
+    """Write everything in a study but its own stimuli and lists.csv.
+
+    `about` is a comment to open study.toml. `table_lists` are the lists of lists.csv, if the study has one.
+    """
     if pairs:
         rows = ({"object": pair.object, "word": pair.word, **pair.conditions} for pair in pairs)
         write_rows(folder / PAIRS, ["object", "word", *pairs[0].conditions], rows)
-    lists = ListSources(folder, settings, stimuli).lists
+    lists = ListSources(folder, settings, stimuli, table_lists).lists
     store_probes(folder / STIMULI, lists, stimuli)
     lists.write(folder / LISTS)
     write_text(

@@ -1,10 +1,10 @@
 """What a study's lists are made from: its settings and stimuli, with pairs.csv or lists.csv if it has one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from yoked_core.errors import YokedError, did_you_mean
 from yoked_core.phrases import listed
@@ -12,6 +12,7 @@ from yoked_core.stored import digest
 from yoked_humanexp.design.lists import Lists, build_lists, pairs_hash, stimuli_hash
 from yoked_humanexp.design.plan import Item
 from yoked_humanexp.design.probing import add_probes
+from yoked_humanexp.schedule.step import Schedule
 from yoked_humanexp.settings.design import BUILDER_ONLY, Design
 from yoked_humanexp.settings.file import Settings
 from yoked_humanexp.settings.session import check_caps
@@ -28,6 +29,7 @@ class ListSources:
     path: Path
     settings: Settings
     stimuli: Sequence[Stimulus]  # those that `init` stored
+    table_lists: Mapping[int, Schedule] | None = None  # those of lists.csv, if the caller has just read them
 
     @cached_property
     def pairs(self) -> list[Item] | None:
@@ -75,8 +77,6 @@ class ListSources:
         return digest(read_plain(self.path / TABLE)) if (self.path / TABLE).exists() else ""
 
     def _from_table(self) -> Lists:
-        from yoked_humanexp.schedule.list_table import ListTable
-
         design = self.settings.design
         if unused := [name for name in BUILDER_ONLY if getattr(design, name) != getattr(Design(), name)]:
             raise YokedError(
@@ -84,17 +84,21 @@ class ListSources:
             )
         if self.pairs:
             raise YokedError(f"This study runs {TABLE}, so delete {PAIRS} and make its labels columns there.")
-        table = ListTable(self.path / TABLE, self.path / STIMULI, self.settings.steps.of)
-        cells = table.steps.cells
-        rows = {
-            key: cells.resolved.stored[cells.resolved.found[cell].path] for key, cell in cells.by_key.items()
-        }
-        numbered = table.lists({key: row.stimulus for key, row in rows.items()})
+        numbered = self.table_lists or self._read_table()
         lists = tuple(numbered[number] for number in sorted(numbered))
         content = digest([design.model_dump(), *(shared.model_dump() for shared in lists)])
         return self._unbuilt("table", content).model_copy(update={"lists": lists})
 
-    def _unbuilt(self, origin: Any, design_hash: str) -> Lists:
+    def _read_table(self) -> dict[int, Schedule]:
+        from yoked_humanexp.schedule.list_table import ListTable
+
+        table = ListTable(self.path / TABLE, self.path / STIMULI, self.settings.steps.of)
+        resolved, cells = table.steps.cells.resolved, table.steps.cells.by_key
+        return table.lists(
+            {key: resolved.stored[resolved.found[c].path].stimulus for key, c in cells.items()}
+        )
+
+    def _unbuilt(self, origin: Literal["table", "none"], design_hash: str) -> Lists:
         return Lists(
             origin=origin,
             design=self.settings.design,

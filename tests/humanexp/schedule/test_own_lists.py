@@ -50,6 +50,19 @@ def test_a_faulty_table_leaves_nothing_behind(lab_files, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def rebuilt(study):
+    """The lists as the study's own lists.csv gives them."""
+    (study.path / "lists.json").unlink()
+    return Study(study.path).lists
+
+
+def test_lost_lists_are_made_again_exactly_as_init_made_them(lab_files, tmp_path):
+    spread = TABLE.rename(columns={"audio": "Audio_1"}).assign(Kind=["=a", "NA", "-1", "'=b"], iti_s="0,4")
+    table = pd.concat([spread.assign(list=name, Room=name) for name in ("b", "a")])
+    study = Study(yoked.init(tmp_path / "study", lists=table, stimuli=lab_files, probe="noise=0"))
+    assert study.stored_lists == rebuilt(study)
+
+
 def test_the_lists_follow_edits_until_a_person_starts(study):
     study = edit_lists(edit_settings(study, '# play = "click"', 'play = "auto"'), "fep,o2", "wug,o2")
     last = add_person(study, "P1").schedule.steps[-1]
@@ -94,6 +107,7 @@ def test_each_example_is_made_and_taken_by_simulated_people(name, tmp_path, caps
     assert "Not used" not in said and "longer than" not in said and "only a label" not in said
     yoked.simulate(study.path, participants=len(study.lists.lists))
     assert {session.state for session in yoked.status(study.path).sessions} == {"finished"}
+    assert study.stored_lists == rebuilt(study)
     assert "(20" in (study.path / "study.toml").read_text(encoding="utf-8").replace(
         "(19", "(20"
     )  # its source
