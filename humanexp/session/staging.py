@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from yoked_humanexp.schedule.step import Schedule, Step
+from yoked_humanexp.schedule.step import PROBE, Schedule, Step
 from yoked_humanexp.session.record import Record
 from yoked_humanexp.session.scenes.after_answer import Confidence, Feedback
 from yoked_humanexp.session.scenes.forms import Questions
@@ -18,6 +18,7 @@ from yoked_humanexp.settings.session import SessionSettings
 from yoked_humanexp.settings.wording import Wording
 from yoked_humanexp.tasks.catalogue import TASKS
 from yoked_humanexp.view.widgets import Box, Label, Widget
+from yoked_stimuli.probes import PROBES
 
 SPARE_WORD = "sound check"  # stands for a built-in word that no schedule uses
 
@@ -69,7 +70,7 @@ class Setup:
                 usual = step.block == 0 and all(s.settings.feedback == "none" for s in self.schedule.steps)
                 return pages.named("instructions" if usual else "overview")
             case "probe":
-                text = "probe.words" if step.query[0] in step.audio else "probe.pictures"
+                text = "probe.words" if _degrades_a_word(step) else "probe.pictures"
                 return pages.titled(self.wording("probe.title"), self.wording(text))
             case "break":
                 return pages.named("break", None, **self._round(step))
@@ -115,3 +116,9 @@ class Setup:
             yield self.wording("hints.confidence")
         if settings.feedback != "none" and step.answer:
             yield self.wording("hints.feedback")
+
+
+def _degrades_a_word(step: Step) -> bool:
+    """`match` asks about a picture and a word at once. A lab's own probe is known only by its query."""
+    probe = PROBES.get(step.labels[PROBE])
+    return probe.kind == "audio" if probe else step.query[0] in step.audio

@@ -196,13 +196,22 @@ def test_children_get_large_targets_and_nothing_to_read(rehearse):
     rehearse(step("IR", (0, 1), (0,), 0, for_children=True, feedback="verify"), LAST).run(person, "IR")
 
 
-def test_a_warning_comes_before_degraded_words(rehearse):
+@pytest.mark.parametrize(
+    ("test", "probe", "warning"),
+    [
+        (("IR", (0, 1), (0,), 0), "noise", "leave the volume as it is"),
+        (("IR", (0, 1), (0,), 0), "a lab's own", "leave the volume as it is"),
+        (("match", (0,), (0,), "yes"), "noise", "leave the volume as it is"),
+        (("match", (0,), (0,), "yes"), "blur", "pictures are changed"),
+    ],
+)
+def test_a_warning_comes_before_a_probe_and_says_what_is_degraded(rehearse, test, probe, warning):
     def person(app):
-        assert "leave the volume as it is" in app.text
+        assert warning in app.text
         yield
 
-    probed = step("IR", (0, 1), (0,), 0, labels={"probe": "noise", "probe_level": "0"})
-    app = rehearse(step("IR", (0, 1), (0,), 0), probed, probed)
+    probed = step(*test, labels={"probe": probe, "probe_level": "0"})
+    app = rehearse(step(*test), probed, probed)
     app.run(person, "probe")
     assert [screen.kind for screen in app.session.screens[-4:]] == ["step", "probe", "step", "step"]
 
