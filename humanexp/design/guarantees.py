@@ -130,8 +130,7 @@ def _shared(schedules: Sequence[Schedule], stimuli: Stimuli) -> Iterator[str]:
 def _order(schedules: Sequence[Schedule], stimuli: Stimuli) -> Iterator[str]:
     places: dict[int, Counter[int]] = defaultdict(Counter)
     for step, _ in _tests(schedules):
-        moves = "positions" in step.settings.shuffle and step.answer in step.stimuli
-        if step.answer and not moves:
+        if step.answer and not step.answer_changes_place:
             places[len(step.options)][step.options.index(step.answer)] += 1
     for options, counts in places.items():
         tests, (place, most) = counts.total(), counts.most_common(1)[0]
@@ -143,7 +142,7 @@ def _order(schedules: Sequence[Schedule], stimuli: Stimuli) -> Iterator[str]:
     for schedule in (each for each in schedules if each.list_number):
         tests_only = (step for step in schedule.steps if step.scored)
         for _, grouped in groupby(tests_only, lambda step: (step.block, step.visit, step.phase)):
-            fixed = [step for step in grouped if not {"steps", "items"} & {*step.settings.shuffle}]
+            fixed = [step for step in grouped if not step.changes_place]
             if len({item_of(step, stimuli) for step in fixed}) > 1:
                 yield "Everyone on a list is tested in one order, so items and places are confounded."
                 return

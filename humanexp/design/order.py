@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from random import Random
 
-from yoked_humanexp.schedule.labels import item_of
+from yoked_humanexp.schedule.labels import Pair, item_of
 from yoked_humanexp.schedule.step import Schedule, Step, numbered
 from yoked_stimuli.manifest import Stimulus
 
-_TRIES = 10_000  # for an order with no item twice in a row, which a lab's phase need not have
+_TRIES = 100  # plain shuffles, of which at least one in six suits a phase of the paper's design
 
 
 def make_schedule(shared: Schedule, stimuli: Mapping[str, Stimulus], seed: int, participant: str) -> Schedule:
@@ -43,9 +43,7 @@ def _ordered(block: Sequence[Step], stimuli: Mapping[str, Stimulus], random: Ran
     ordered: list[Step] = []
     for _, grouped in groupby(block, lambda step: (step.visit, step.phase)):
         phase = list(grouped)
-        free = [
-            i for i, s in enumerate(phase) if s.kind != "page" and {"steps", "items"} & {*s.settings.shuffle}
-        ]
+        free = [index for index, step in enumerate(phase) if step.changes_place]
         steps = [phase[index] for index in free]
         if any("items" in step.settings.shuffle for step in steps):
             steps = _by_item(steps, ordered[-1:], stimuli, random)
@@ -69,11 +67,20 @@ def _by_item(
         random.shuffle(items)
         if all(a != b for a, b in pairwise(previous + items)):
             break
+    else:  # where each item comes many times, hardly any shuffle keeps them apart
+        items = list(_drawn_apart(Counter(items), previous[0] if previous else None, random))
     return [queues[item].popleft() for item in items]
 
 
-def _moves_its_answer(step: Step) -> bool:
-    return "positions" in step.settings.shuffle and step.answer in step.stimuli
+def _drawn_apart(left: Counter[Pair], last: Pair | None, random: Random) -> Iterator[Pair]:
+    """Draw the items one by one, never the same twice in a row unless no order avoids that."""
+    for remaining in range(left.total(), 0, -1):
+        others = [item for item, times in left.items() if times and item != last] or [*+left]
+        # An item that makes up more than half of what is left cannot wait.
+        urgent = [item for item in others if 2 * left[item] > remaining]
+        (last,) = urgent or random.choices(others, [left[item] for item in others])
+        left[last] -= 1
+        yield last
 
 
 def _answer_places(steps: Sequence[Step], random: Random) -> dict[int, Iterator[int]]:
@@ -82,7 +89,7 @@ def _answer_places(steps: Sequence[Step], random: Random) -> dict[int, Iterator[
     It lasts for the session, since balance within a block would let the last position be deduced.
     """
     decks = {}
-    for options, tests in Counter(len(step.options) for step in steps if _moves_its_answer(step)).items():
+    for options, tests in Counter(len(step.options) for step in steps if step.answer_changes_place).items():
         start = random.randrange(options)
         deck = [(start + card) % options for card in range(tests)]
         random.shuffle(deck)

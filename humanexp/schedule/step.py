@@ -83,6 +83,16 @@ class Step(Stored):
     def scored(self) -> bool:
         return self.answer is not None and not self.practice
 
+    @property
+    def changes_place(self) -> bool:
+        """Whether it is shuffled among the steps of its phase. A page never is."""
+        return self.kind != "page" and not {"steps", "items"}.isdisjoint(self.settings.shuffle)
+
+    @property
+    def answer_changes_place(self) -> bool:
+        """Whether its answer is a stimulus whose position on the screen is shuffled."""
+        return "positions" in self.settings.shuffle and self.answer in self.stimuli
+
     def replacing(self, stimuli: dict[str, str]) -> "Step":
         """The same step with these stimuli in place of those that are their keys."""
         changed = {

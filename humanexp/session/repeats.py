@@ -52,7 +52,7 @@ def _reordered(phase: Sequence[Step], attempt: int) -> list[Step]:
     """
     salt = digest([attempt, *(step.stimuli for step in phase)])
     steps = [_placed(step, salt) if "positions" in step.settings.shuffle else step for step in phase]
-    free = [i for i, s in enumerate(steps) if s.kind != "page" and {"steps", "items"} & {*s.settings.shuffle}]
+    free = [index for index, step in enumerate(steps) if step.changes_place]
     deck = sorted((steps[index] for index in free), key=lambda step: digest([salt, step.id]))
     for index in free:
         last = steps[index - 1].query if index else None
