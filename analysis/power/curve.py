@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, cpu_count, delayed
 
 from yoked_analysis.figures import style
 from yoked_analysis.figures.power import power_curves
@@ -17,7 +18,7 @@ from yoked_analysis.power.effects import with_effects
 from yoked_analysis.power.layout import Layout
 from yoked_analysis.power.simulation import Simulation, only_for
 from yoked_analysis.results import claim_families, verdict_signs
-from yoked_analysis.stats.decisions import decide
+from yoked_analysis.stats.decisions import Outcomes, decide
 from yoked_analysis.stats.hypotheses import HYPOTHESES, statement
 from yoked_analysis.tables import make_table, write_table
 from yoked_analysis.wording import number
@@ -26,7 +27,7 @@ from yoked_core.progress import track
 from yoked_humanexp.settings.analysis import AnalysisSettings
 
 _SIZES = (6, 12, 18, 24, 36, 48, 72, 96, 144, 216, 324)
-_DRAWS_AT_ONCE = 4_000_000  # bounds memory
+_DRAWS_AT_ONCE, _MOST_THREADS = 4_000_000, 3  # these bound the memory
 _OWN, _PAPERS, _SINGLE = "Your hypotheses", "The paper's conclusions", "Single tests behind those conclusions"
 
 
@@ -140,14 +141,22 @@ def _power_at(
         test.name: test.measure + " (learner)" * test.name.startswith("learner_accuracy") for test in singles
     }
     own = {test.name: statement(h) for test, h in zip(families[HYPOTHESES], settings.hypotheses, strict=True)}
-    supported: Counter[str] = Counter()
-    batch = max(1, _DRAWS_AT_ONCE // len(simulation.sample.trials))
-    for done in range(0, studies, batch):
-        outcomes = simulation.draw(assumed.world, means, min(batch, studies - done), random)
+
+    def count_supported(outcomes: Outcomes) -> dict[str, int]:
         decisions = {name: decide(family, outcomes) for name, family in families.items()}
         signs = {d.test.name: d.sign for made in decisions.values() for d in made if d.test.name in words}
         signs = verdict_signs(decisions, settings) | signs
-        supported.update({name: int((sign == 1).sum()) for name, sign in signs.items()})
+        return {name: int((sign == 1).sum()) for name, sign in signs.items()}
+
+    # The batches are drawn one after another, so the result does not depend on the number of threads.
+    batch = max(1, _DRAWS_AT_ONCE // len(simulation.sample.trials))
+    sizes = (min(batch, studies - done) for done in range(0, studies, batch))
+    threads = Parallel(min(cpu_count(), _MOST_THREADS), require="sharedmem", pre_dispatch="n_jobs")
+    supported: Counter[str] = Counter()
+    for counts in threads(
+        delayed(count_supported)(simulation.draw(assumed.world, means, size, random)) for size in sizes
+    ):
+        supported.update(counts)
     for name, times in supported.items():
         power = times / studies
         error = math.sqrt(power * (1 - power) / studies)

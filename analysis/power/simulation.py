@@ -101,7 +101,7 @@ class Simulation:
         # A learner that varies by seed is nearer its probability on each trial once its runs are averaged.
         kept = math.sqrt(world.determinism)
         correct[~self.sample.people] = (kept * (random.random(p.shape) < p) + (1 - kept) * p)[self._repeats]
-        return correct
+        return correct.astype(float)  # once here, and not in each test
 
 
 def only_for(means: Means, tests: Sequence[Test]) -> Means:

@@ -26,14 +26,25 @@ class _Sum:
     """One sum of the inclusion-exclusion over the ways in which rows can be related."""
 
     sign: int
-    members: sparse.csc_array  # (clusters, rows)
+    members: sparse.csc_array  # (clusters, bundles)
     df: float
     concentration: np.ndarray  # (cells,) the chance that two rows of a cell share a cluster
 
 
+@dataclass(frozen=True)
+class Uncertainty:
+    """Of an estimate. The last axis is of studies."""
+
+    variance: np.ndarray
+    df: np.ndarray
+    totals: list[np.ndarray]  # of the errors: by participant, and with items also by item and by both
+
+
 class Clusters:
-    """How some rows of a table are related. Each row belongs to a term, and has a `share` of that term's
-    mean.
+    """How some rows of a table are related.
+
+    The rows come term by term, and each has a `share` of its term's mean. Rows of one term that are together
+    in every cluster form a bundle, and are added up first, which saves time.
 
     `testable` says that there are enough participants and items for a standard error, and `items_fixed` that
     it holds for these items alone. `units` counts the items, or the people if they are fewer. `observations`
@@ -70,6 +81,8 @@ class Clusters:
             if (learner & listed).any() and _enough_blocks(block[learner], self._cell[learner]):
                 groupings.append((1, block, learner))
                 groupings += [(-sign, combine(block, inner), learner) for sign, inner, _ in groupings[:3]]
+        self._bundle = combine(term, learner.astype(int), *(codes for _, codes, _ in groupings))
+        self._term_starts = np.searchsorted(term[first_rows(self._bundle)], np.arange(1, len(weights)))
         leverage = (share * weights[term]) ** 2
         self._sums = [self._sum(*grouping, leverage) for grouping in groupings]
         # Residuals are taken from the cell's own mean, which leaves this much of their variance.
@@ -82,16 +95,21 @@ class Clusters:
         taken = np.bincount(sheet) / distinct_within(sheet, participant)
         self.observations = np.bincount(term[first_rows(sheet)], taken)
 
-    def residuals(self, values: np.ndarray) -> np.ndarray:
-        """`values`, of shape (rows, studies), less their cell's mean."""
-        return (values - (self._cell_means @ values)[self._cell]) * self._inflation[self._cell, None]
+    def errors(self, values: np.ndarray, share: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+        """Each bundle's part in the error of an estimate that has these (terms, studies) `slopes`.
 
-    def uncertainty(self, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """From each row's part in an estimate's error: its variance, degrees of freedom and third cumulant,
-        and each row's part in that variance.
+        `values` is (rows, studies), and `share` is each row's weight in its term's mean.
         """
+        residuals = (self._cell_means @ values).take(self._cell, axis=0)
+        np.subtract(values, residuals, out=residuals)
+        errors = summing(self._bundle, share * self._inflation[self._cell]) @ residuals
+        for own, slope in zip(np.split(errors, self._term_starts), slopes, strict=True):
+            own *= slope
+        return errors
+
+    def uncertainty(self, errors: np.ndarray) -> Uncertainty:
         totals = [each.members @ errors for each in self._sums]
-        squares = np.array([np.square(total).sum(axis=0) for total in totals])
+        squares = np.array([np.einsum("cs,cs->s", total, total) for total in totals])
         signs = np.array([each.sign for each in self._sums])
         # A sum with negative terms can come out too small, even below zero.
         variance = np.maximum(signs @ squares, squares[:2].min(axis=0) / 2)
@@ -104,11 +122,23 @@ class Clusters:
         df = np.maximum(df, min(dfs.min(), _LEAST_DF))
         if self._between:  # few items must not make it bolder than the t test between participants
             df, variance = np.where(variance < squares[0], dfs[0], df), np.maximum(variance, squares[0])
-        cubes = signs[:3] @ np.array([(total * total * total).sum(axis=0) for total in totals[:3]])
-        related = sum(
-            s.members.T @ (s.sign * total) for s, total in zip(self._sums[:3], totals, strict=False)
+        return Uncertainty(variance, df, totals[:3])
+
+    def third_cumulant(self, found: Uncertainty) -> np.ndarray:
+        pairs = zip(self._sums, found.totals, strict=False)
+        return np.sum([each.sign * np.einsum("cs,cs,cs->s", t, t, t) for each, t in pairs], axis=0)
+
+    def variance_by_term(self, errors: np.ndarray, found: Uncertainty) -> np.ndarray:
+        """(terms, studies): each term's part in the variance."""
+        terms, parts = (
+            np.split(errors, self._term_starts),
+            np.zeros((len(self._term_starts) + 1, errors.shape[1])),
         )
-        return variance, df, cubes, errors * related
+        for each, total in zip(self._sums, found.totals, strict=False):
+            clusters = np.split(each.members.indices, self._term_starts)
+            for part, own, cluster in zip(parts, terms, clusters, strict=True):
+                part += each.sign * np.einsum("bs,bs->s", own, total.take(cluster, axis=0))
+        return parts
 
     def _sum(self, sign: int, codes: np.ndarray, counted: np.ndarray, leverage: np.ndarray) -> _Sum:
         pair = combine(self._cell, codes)
@@ -117,7 +147,11 @@ class Clusters:
         sizes = np.bincount(codes, leverage * counted)
         effective = sizes.sum() ** 2 / (sizes**2).sum()  # Kish's number of clusters
         lost = np.average(concentration[self._cell], weights=leverage * counted)
-        return _Sum(sign, summing(codes, counted), max(effective * (1 - lost), 1), concentration)
+        first = first_rows(self._bundle)
+        inside = counted[first]
+        cluster = pd.factorize(codes[first[inside]])[0]
+        members = sparse.csc_array((np.ones(len(cluster)), cluster, np.append(0, inside.cumsum())))
+        return _Sum(sign, members, max(effective * (1 - lost), 1), concentration)
 
 
 def _cells(term: np.ndarray, participant: np.ndarray, codes: dict[str, np.ndarray]) -> np.ndarray:

@@ -16,9 +16,7 @@ Mask: TypeAlias = pd.Series | np.ndarray  # true for some rows of a table
 Term = tuple[float, Mask]  # a weight, and the rows whose mean takes it
 Scale = Literal["plain", "proportion", "log-odds", "z", "geometric"]
 
-_TAIL = (
-    2.0  # rates that vary as a gamma distribution does have a skew of twice their coefficient of variation
-)
+_TAIL = 2.0  # the skew of gamma-distributed rates, as a multiple of their coefficient of variation
 _UNSEEN_TAIL = 0.65  # set by simulation, so that intervals hold with as few as six people near ceiling
 
 
@@ -74,7 +72,7 @@ class Contrast:
         """Each term's mean, of shape (terms, studies)."""
         if not self.complete:
             return np.full((len(self.weights), _columns(outcomes).shape[1]), np.nan)
-        return (self._means @ _columns(outcomes)[self._rows].astype(float)).round(12)
+        return (self._means @ self._own(outcomes)).round(12)
 
     def __call__(self, outcomes: np.ndarray | pd.Series, scale: Scale = "plain") -> Estimate:
         """Estimate from `outcomes`, of shape (rows of the table,) or (rows of the table, studies).
@@ -85,7 +83,7 @@ class Contrast:
         """
         if not self.complete:
             return Estimate.unknown(np.full(_columns(outcomes).shape[1], np.nan))
-        values = _columns(outcomes)[self._rows].astype(float)
+        values = self._own(outcomes)
         if scale == "geometric":
             values = np.log(values)
         elif scale == "z":
@@ -123,7 +121,10 @@ class Contrast:
         self, outcomes: np.ndarray, value: np.ndarray, slopes: np.ndarray, added_variance: np.ndarray
     ) -> Estimate:
         """The delta method, for a function of the means with this `value` and `slopes` (terms, studies)."""
-        return self._estimate(outcomes[self._rows].astype(float), value, slopes, None, added_variance)
+        return self._estimate(self._own(outcomes), value, slopes, None, added_variance)
+
+    def _own(self, outcomes: np.ndarray | pd.Series) -> np.ndarray:
+        return _columns(outcomes).take(self._rows, axis=0).astype(float, copy=False)
 
     def _estimate(
         self,
@@ -136,16 +137,17 @@ class Contrast:
         value = value.round(12) + 0.0  # so that all right is exactly 1, and no difference exactly 0
         if not self.testable:
             return Estimate.unknown(value)
-        errors = self._clusters.residuals(values) * self._share[:, None] * slopes[self._term]
-        variance, df, cubes, parts = self._clusters.uncertainty(errors)
+        errors = self._clusters.errors(values, self._share, slopes)
+        found = self._clusters.uncertainty(errors)
+        variance, df = found.variance, found.df
         with np.errstate(divide="ignore", invalid="ignore"):
             df = np.where(variance > 1e-20, df * (1 + added_variance / variance) ** 2, np.inf)
         variance = variance + added_variance
         variance[~(variance > 1e-20)] = np.nan
         se = np.sqrt(variance)
         if proportions is None:
-            return Estimate(value, se, df, bounded(cubes / se**3))
-        by_term = summing(self._term, np.ones(len(self._term))) @ parts
+            return Estimate(value, se, df, bounded(self._clusters.third_cumulant(found) / se**3))
+        by_term = self._clusters.variance_by_term(errors, found)
         return Estimate(value, se, df, self._skew_of_proportions(proportions, slopes, by_term, se))
 
     def _skew_of_proportions(
