@@ -23,10 +23,14 @@ def word_lengths(folder: Path, stimuli: Mapping[str, Stimulus]) -> WordLength:
     return cache(lambda word: soundfile.info(folder / stimuli[word].file).duration)
 
 
+def words_s(step: Step, word_s: WordLength) -> float:
+    """From the start of a step's first word to the end of its last."""
+    return sum(map(word_s, step.audio)) + step.settings.isi_s * max(0, len(step.audio) - 1)
+
+
 def speech_s(step: Step, word_s: WordLength) -> float:
     """From the start of a step to the end of its last word, if they play by themselves."""
-    gaps_s = step.settings.isi_s * max(0, len(step.audio) - 1)
-    return step.settings.onset_s + sum(map(word_s, step.audio)) + gaps_s if step.audio else 0
+    return step.settings.onset_s + words_s(step, word_s) if step.audio else 0
 
 
 def runs_over(step: Step, word_s: WordLength) -> bool:

@@ -9,19 +9,19 @@ from yoked_humanexp.schedule.step import Step
 from yoked_stimuli.manifest import Stimulus
 
 SEEN, UNSEEN = "seen", "unseen"
-DERIVED = ("item", "word", "shots", "query", "lag", "times_asked", "position", "task_order", "exposure")
 
 Pair = tuple[str | None, str | None]  # an object and a word; None stands for any
 
 
 def derive_labels(steps: Sequence[Step], stimuli: Mapping[str, Stimulus]) -> list[dict[str, Any]]:
-    """For each step, those of `DERIVED` that apply to it. Everything is counted within its block.
+    """For each step, its `item` and `word` and the counts that apply to it, all within its block.
 
     A test has `shots`, the earlier steps that taught its object with its word, and `lag`, the steps since the
     last of them. Feedback that shows the answer teaches as a study step does. Where no option is known to be
     right, as in a guess or in `match`, the word alone counts, or else the object. A test's `query` is seen if
     that very stimulus was taught, a probe's degrading apart. A study step of one object and one word has
-    `exposure`, which counts that pair's study steps, and `shots`, their total.
+    `exposure`, which counts that pair's study steps, and `shots`, their total. A test also has `position`
+    among the tests, `times_asked` before, and `task_order`, which is 1 for the task that came first.
     """
     blocks: dict[int, _Block] = defaultdict(lambda: _Block(stimuli))
     rows = [blocks[step.block].label(step) for step in steps]

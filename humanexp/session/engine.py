@@ -152,17 +152,16 @@ class Session:
                 return
             response = {"agreed": True, "text": self.setup.wording("consent.text")}
         self._foresee(outcome)
-        following = self.screens[self.index + 1 :]
-        visit_over = (
-            {"visit_over": True} if following and following[0].step.visit != screen.step.visit else {}
-        )
+        left = len(self.screens) - self.index - 1
+        following = self._next_screen() if left else None
+        visit_over = {"visit_over": True} if following and following.step.visit != screen.step.visit else {}
         asked = {"asked": scene.asked} if isinstance(scene, Questions) else {}
         self._note(
             "done",
             outcome.at,
             response=response,
             timed_out=outcome.timed_out,
-            left=len(following),
+            left=left,
             **visit_over,
             **asked,
         )
@@ -170,7 +169,7 @@ class Session:
             self._timed = screen.key, self._onset
         else:
             self._log.sync()
-        self._interludes += self._interval(screen, scene, outcome, following[0] if following else None)
+        self._interludes += self._interval(screen, scene, outcome, following)
         self.index += 1
         if following and not visit_over:
             self._screen_scene = self._scene_of(self.screen)

@@ -1,9 +1,10 @@
 """Which scene each screen has, and what stands above it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from yoked_humanexp.schedule.durations import WordLength
 from yoked_humanexp.schedule.step import PROBE, Schedule, Step
 from yoked_humanexp.session.record import Record
 from yoked_humanexp.session.scenes.after_answer import Confidence, Feedback
@@ -34,7 +35,7 @@ class Setup:
     design: Design
     settings: SessionSettings
     wording: Wording
-    word_s: Callable[[str], float]  # a recording's length
+    word_s: WordLength
     fonts: Fonts | None = None
 
     @cached_property

@@ -18,6 +18,7 @@ from yoked_humanexp.store.deletion import erase
 from yoked_humanexp.store.enrolment import create_session, list_fill, open_log
 from yoked_humanexp.store.participants import SIMULATED
 from yoked_humanexp.store.results import delete_runs
+from yoked_humanexp.store.roster import SESSIONS
 from yoked_humanexp.store.session_folder import SessionFolder
 from yoked_humanexp.store.study import WORDING, Study
 from yoked_humanexp.view.events import Event
@@ -40,7 +41,7 @@ def unfinished_simulations(study: Study, participants: int) -> list[SessionFolde
         unfinished = [session for session in sessions if not session.finished]
         wanted = max(0, participants - (len(sessions) - len(unfinished)))
         fill, lists = list_fill(study, "simulated"), open_lists(study, None, None)
-        paths = (study.path / "sessions" / f"{SIMULATED}{number:03}" for number in count(1))
+        paths = (study.path / SESSIONS / f"{SIMULATED}{number:03}" for number in count(1))
         while len(unfinished) < wanted:
             path = next(path for path in paths if not path.exists())
             list_number = assign(study, path.name, fill, lists)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import count
 from random import Random
+from typing import TypeVar
 
 from yoked_core.errors import YokedError, did_you_mean
 from yoked_humanexp.schedule.step import GROUP
@@ -12,6 +13,8 @@ from yoked_humanexp.store.participants import fold_id, is_id, without_mark
 from yoked_humanexp.store.roster import known_ids
 from yoked_humanexp.store.session_folder import SessionFolder
 from yoked_humanexp.store.study import Study
+
+T = TypeVar("T")
 
 _MAX_LABEL = 200
 _NUMBERED = re.compile(r"(.*?)([0-9]+)([^0-9]*)")
@@ -58,10 +61,16 @@ def assign(study: Study, participant: str, fill: Mapping[int, int], lists: Mappi
     The draw follows from the study's seed, the id and the places taken, so that it can be checked afterwards.
     """
     random = Random(f"{study.design.seed}/assignment/{participant}/{sum(fill.values())}")
-    sizes = {group: sum(fill[n] for n in lists if lists[n] == group) for group in lists.values()}
-    group = random.choice([group for group, size in sizes.items() if size == min(sizes.values())])
-    places = {number: fill[number] for number in lists if lists[number] == group}
-    return random.choice([number for number, taken in places.items() if taken == min(places.values())])
+    sizes: Counter[str] = Counter()
+    for number, group in lists.items():
+        sizes[group] += fill[number]
+    chosen = _least_filled(sizes, random)
+    return _least_filled({number: fill[number] for number in lists if lists[number] == chosen}, random)
+
+
+def _least_filled(fill: Mapping[T, int], random: Random) -> T:
+    least = min(fill.values())
+    return random.choice([place for place, taken in fill.items() if taken == least])
 
 
 def check_labels(study: Study, labels: Mapping[str, object] | None) -> dict[str, str]:

@@ -11,14 +11,13 @@ from yoked_core.errors import YokedError
 from yoked_core.outputs import OutputFolder
 from yoked_core.paths import is_clutter
 from yoked_core.phrases import count, listed
-from yoked_humanexp.store.derived import derived_from
+from yoked_humanexp.store.derived import NOT_SEARCHED, derived_from
 from yoked_humanexp.store.migration import earlier_drafts
 from yoked_humanexp.store.participants import fold_id, stored_form
 from yoked_humanexp.store.roster import DECLINED, SESSIONS, Roster, group_folders, known_ids
 from yoked_humanexp.store.session_files import LOCK, WITHDRAWAL, Withdrawal, data_files, find_uid, read_plain
 from yoked_humanexp.store.session_folder import SessionFolder
-from yoked_humanexp.store.stimulus_files import STIMULI
-from yoked_humanexp.store.study import Study
+from yoked_humanexp.store.study import MACHINE, Study
 
 _MOST_NAMED = 8
 
@@ -129,7 +128,7 @@ def _copies_elsewhere(study: Study, roster: Roster, session: SessionFolder) -> I
     ids = known_ids(session)
     yield from (path for path in roster.strays if path.is_file() and fold_id(path.stem) in ids)
     for top in study.path.iterdir():
-        if session.uid and top.name not in (SESSIONS, STIMULI, "machine", ".git"):
+        if session.uid and top.name not in NOT_SEARCHED:
             yield from (folder for folder in _session_folders(top) if find_uid(folder) == session.uid)
 
 
@@ -145,7 +144,7 @@ def find_runs(study: Study, roster: Roster, session: SessionFolder) -> list[Path
     def is_theirs(run: Path) -> bool:
         return stored_form(run.parent.name) in names or any(map(read_plain(run).__contains__, marks))
 
-    return [run for run in sorted(study.path.glob("machine/*/*/*seed-*.json*")) if is_theirs(run)]
+    return [run for run in sorted((study.path / MACHINE).glob("*/*/*seed-*.json*")) if is_theirs(run)]
 
 
 def decline(study: Study, session: SessionFolder) -> None:

@@ -10,7 +10,10 @@ from yoked_core.errors import YokedError
 from yoked_core.outputs import RECORD, OutputFolder
 from yoked_humanexp.store.migration import earlier_outputs
 from yoked_humanexp.store.roster import SESSIONS
-from yoked_humanexp.store.study import SETTINGS, Study
+from yoked_humanexp.store.stimulus_files import STIMULI
+from yoked_humanexp.store.study import MACHINE, SETTINGS, Study
+
+NOT_SEARCHED = (SESSIONS, STIMULI, MACHINE, ".git")  # for results, or for a user's copies of a session
 
 
 @contextmanager
@@ -50,10 +53,8 @@ def _candidates(study: Path) -> Iterator[Path]:
     for root, folders, files in os.walk(study):
         path = Path(root)
         if path == study:
-            folders[:] = sorted({*folders} - {SESSIONS, "stimuli", "machine", ".git"})
-        elif SETTINGS in files or is_draft(
-            path
-        ):  # another study, such as a backup, is not this one's to change
+            folders[:] = sorted({*folders} - {*NOT_SEARCHED})
+        elif SETTINGS in files or is_draft(path):  # a backup inside the study is not ours to change
             folders.clear()
             continue
         if RECORD in files or OutputFolder(path).drafts() or path in (study / "report", study / "power"):

@@ -13,7 +13,9 @@ from yoked_humanexp.store.study import LISTS, Study
 def findings(study: Study, roster: Roster, *, urgent: bool = False) -> Iterator[str]:
     """With `urgent`, leave out duplicates and strays, which change no result."""
     for session in roster.everyone:
-        lines = [*_faults(study, session), *([] if urgent else _oddities(study, session))]
+        lines = [*_faults(study, session)]
+        if not urgent:
+            lines += _lost_ends_and_copies(study, session)
         yield from (f"{session.participant}: {line}" for line in lines)
     yield from _changed_wording(roster)
     if study.stored_lists is None:
@@ -71,7 +73,7 @@ def _faults(study: Study, session: SessionFolder) -> Iterator[str]:
         yield f"is damaged, and does not count. {damage} {way_out}"
 
 
-def _oddities(study: Study, session: SessionFolder) -> Iterator[str]:
+def _lost_ends_and_copies(study: Study, session: SessionFolder) -> Iterator[str]:
     if session.withdrawn or session.damage:
         return
     if not session.finished and (lost := session.counted.examine().lost):

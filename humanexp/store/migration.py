@@ -1,14 +1,11 @@
 """The one place that knows format 1. Its files are read as format 2, and never rewritten by reading."""
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeVar
-
-from pydantic import ValidationError
+from typing import Any
 
 from yoked_core.atomic import write_text
 from yoked_core.errors import YokedError
@@ -24,8 +21,6 @@ from yoked_humanexp.settings.section import read_toml
 from yoked_humanexp.store.decisions import WHOLE_SESSION, Decision, Decisions, LogMark
 from yoked_humanexp.store.session_files import EVENTS, has, read_plain
 from yoked_stimuli.manifest import Stimulus
-
-Current = TypeVar("Current", bound=Stored)
 
 _FORMAT_LINE = re.compile(r"""^[ \t]*["']?format["']?[ \t]*=[ \t]*[^\s#]+""", re.MULTILINE)
 _EXCLUSION = "exclusion.json"
@@ -73,15 +68,17 @@ def mark_format(settings: Path) -> None:
 
 def read_lists(path: Path) -> Lists:
     """Format 1 stored the builder's plans, where format 2 stores steps."""
-    if lists := _read_current(Lists, path):
-        return lists
+    with suppress(YokedError):
+        return Lists.read(path)
     old = _Lists.read(path)
     return Lists(**{**dict(old), "lists": tuple(plan.shared_list() for plan in old.lists)})
 
 
 def read_schedule(path: Path) -> Schedule:
     """A step's id is the key that format 1 gave its screen, so the logs need no change."""
-    return _read_current(Schedule, path) or Plan.read(path).schedule()
+    with suppress(YokedError):
+        return Schedule.read(path)
+    return Plan.read(path).schedule()
 
 
 def upgrade_run(run: Any) -> Any:
@@ -180,10 +177,3 @@ def earlier_drafts(study: Path) -> list[Path]:
     """What a killed `report` or `power` left hidden."""
     hidden = (*study.glob(".*"), *(study / "report").glob(".*"))
     return [path for path in hidden if _HIDDEN_DRAFT.fullmatch(path.name)]
-
-
-def _read_current(model: type[Current], path: Path) -> Current | None:
-    try:
-        return model.model_validate_json(path.read_bytes().removeprefix(BOM_UTF8))
-    except (FileNotFoundError, ValidationError):
-        return None

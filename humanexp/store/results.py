@@ -15,7 +15,7 @@ from yoked_core.phrases import count
 from yoked_core.stored import Stored, digest
 from yoked_humanexp.settings.machine import REVISIONS
 from yoked_humanexp.store.migration import earlier_list_hash, upgrade_run
-from yoked_humanexp.store.study import Study
+from yoked_humanexp.store.study import MACHINE, Study
 from yoked_humanexp.store.subjects import Subject
 from yoked_stimuli.manifest import file_hash
 
@@ -195,14 +195,14 @@ def configured_learners(study: Study) -> list[str]:
 
 def known_learners(study: Study) -> list[str]:
     """The learners that study.toml names, then any others that have run."""
-    ran = sorted(path.parent.name for path in (study.path / "machine").glob(f"*/{_CARD}"))
+    ran = sorted(path.parent.name for path in (study.path / MACHINE).glob(f"*/{_CARD}"))
     return list(dict.fromkeys([*configured_learners(study), *ran]))
 
 
 def read_card(study: Study, learner: str) -> LearnerCard | None:
     """None if the learner has never run, or if its card is damaged, which `yoked machine` mends."""
     try:
-        return LearnerCard.read(study.path / "machine" / learner / _CARD)
+        return LearnerCard.read(study.path / MACHINE / learner / _CARD)
     except YokedError:
         return None
 
@@ -221,7 +221,7 @@ def write_card(study: Study, card: LearnerCard) -> None:
             update={"earlier": before.earlier if before.revision == card.revision else kept}
         )
     if card != before:
-        card.write(study.path / "machine" / card.name / _CARD)
+        card.write(study.path / MACHINE / card.name / _CARD)
 
 
 def stamp(study: Study, card: LearnerCard, subject: Subject) -> Stamp:
@@ -243,7 +243,7 @@ def take_inventory(
     inventory = Inventory(card)
     cards = [each for each in (card, card and card.earlier) if each and card_unchanged(study, each)]
     makers = {each.fingerprint: each for each in cards}
-    home = study.path / "machine" / learner
+    home = study.path / MACHINE / learner
     for subject in subjects:
         folder, fitting = home / subject.participant, None
         for seed in range(1, (card.seeds if card else study.settings.machine.seeds) + 1):
@@ -266,7 +266,7 @@ def take_inventory(
 
 
 def delete_runs(study: Study, participant: str) -> None:
-    for learner in (study.path / "machine").glob("*/"):
+    for learner in (study.path / MACHINE).glob("*/"):
         if (learner / participant).is_dir():
             shutil.rmtree(learner / participant)
 

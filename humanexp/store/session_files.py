@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -106,7 +107,7 @@ def uid_in(path: Path) -> str:
 def read_plain(path: Path) -> bytes:
     """A file as Yoked wrote it, whatever git or an editor did to its line ends. Empty if it is missing."""
     try:
-        return path.read_bytes().removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"")
+        return path.read_bytes().removeprefix(BOM_UTF8).replace(b"\r", b"")
     except FileNotFoundError:
         return b""
 

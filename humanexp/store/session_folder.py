@@ -29,8 +29,6 @@ from yoked_humanexp.store.session_files import (
 )
 from yoked_humanexp.store.summary import Summary
 
-__all__ = ["EVENTS", "SessionFolder", "Source"]
-
 
 @dataclass(frozen=True)
 class Exclusion:
@@ -161,11 +159,6 @@ class SessionFolder:
     @property
     def imported_stimuli(self) -> set[str]:
         return {name for copy in self.versions for name in copy.summary.imported_stimuli}
-
-    @property
-    def screens_left(self) -> int | None:
-        """None until a screen has been finished."""
-        return self.summary.left
 
     def content_hash(self) -> str:
         return self.counted.examine().content_hash

@@ -24,6 +24,7 @@ from yoked_humanexp.store.stimulus_files import STIMULI, add_imported, is_intact
 from yoked_stimuli.manifest import Stimulus, read_manifest
 
 SETTINGS, LISTS, WORDING = "study.toml", "lists.json", "wording.toml"
+MACHINE = "machine"  # the folder of the learners' runs
 
 Standing = Literal["finished", "unfinished", "excluded", "damaged", "other design"]
 

@@ -8,7 +8,8 @@ from yoked_humanexp.schedule.step import Schedule, Step
 from yoked_humanexp.session.record import Record
 from yoked_humanexp.session.repeats import unrolled
 from yoked_humanexp.store.participants import LIST
-from yoked_humanexp.store.session_folder import SessionFolder, Source
+from yoked_humanexp.store.session_files import Source
+from yoked_humanexp.store.session_folder import SessionFolder
 from yoked_humanexp.store.study import Study
 
 
@@ -50,8 +51,8 @@ class Subject:
 def finished_subjects(study: Study, source: Source) -> list[Subject]:
     return [
         Subject(session.participant, source, session)
-        for session in study.sessions(source)
-        if study.standing(session) == "finished"
+        for session in study.folders()
+        if session.source == source and not session.withdrawn and study.standing(session) == "finished"
     ]
 
 

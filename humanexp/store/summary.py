@@ -15,7 +15,7 @@ class Summary(Stored):
     content_hash: str  # of the schedule and log that this is true of
     declined: bool
     done: int  # screens
-    left: int | None
+    left: int | None  # screens still to come; None until one has been finished
     right: tuple[str, ...]  # the ids of the scored trials so far
     wrong: tuple[str, ...]
     duration_s: float | None  # None if a time is unknown

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from yoked.api.arguments import one_or_several
 from yoked_core.errors import YokedError
 from yoked_core.paths import optional_path
 from yoked_core.phrases import listed
@@ -136,7 +137,7 @@ def _probe_levels(probe: str | Sequence[str] | Mapping[str, Sequence[float]]) ->
     if isinstance(probe, Mapping):
         return dict(probe)
     levels: dict[str, Sequence[float]] = {}
-    for name, its_levels in map(parse_probe, [probe] if isinstance(probe, str) else probe):
+    for name, its_levels in map(parse_probe, one_or_several(probe)):
         levels[name] = (*levels.get(name, ()), *its_levels)
     return levels
 

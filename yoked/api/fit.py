@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from yoked.api.arguments import one_or_several
 from yoked_core.errors import YokedError, check_range, require_extra
 from yoked_core.progress import say
 
@@ -77,7 +78,7 @@ def fit(
     check_range("--folds", folds, 2, len(subjects))
     if dataset.source == "simulated":
         say(SIMULATED)
-    chosen = choose_learners(opened, [learners] if isinstance(learners, str) else learners, subjects)
+    chosen = choose_learners(opened, one_or_several(learners), subjects)
     fit_learners(People(opened, subjects, counted), chosen, Options(folds, seed, device, workers, scheduler))
     prediction = compare_fits(opened, dataset)
     if not prediction.fits:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from yoked.api.arguments import one_or_several
 from yoked_core.errors import YokedError, check_range, did_you_mean, require_extra
 from yoked_core.paths import optional_path
 from yoked_core.progress import say
@@ -55,7 +56,7 @@ def machine(
         say("No session has finished, so the learners take the lists.")
     return run_learners(
         opened,
-        [learners] if isinstance(learners, str) else learners or configured_learners(opened),
+        one_or_several(learners) or configured_learners(opened),
         subjects,
         seeds=seeds or opened.settings.machine.seeds,
         device=device,
@@ -92,7 +93,7 @@ def pretrain(
         yoked.pretrain("weights", images="my-objects", audio="my-words", learners="triplet")
     """
     require_extra("machine")
-    chosen = [learners] if isinstance(learners, str) else learners or _PRETRAINED
+    chosen = one_or_several(learners) or _PRETRAINED
     if unknown := [name for name in chosen if name not in _PRETRAINED]:
         raise YokedError(
             f"'{unknown[0]}' has no pre-training of its own. {did_you_mean(unknown[0], _PRETRAINED)}"

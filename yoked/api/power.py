@@ -26,6 +26,10 @@ def power(
         own_means: Take people's means so far as the true ones, in place of the paper's.
         seed: Seeds the simulation.
 
+    Returns:
+        A `Power`, which prints as the command does. `needed` has the participants for each test, `table`
+        the power at each size, and `figure` the path of the plot.
+
     Example:
         >>> result = yoked.power("my-study")
         >>> result.needed["learning"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from yoked.api.arguments import one_or_several
 from yoked_core.errors import require_extra
 from yoked_core.paths import optional_path
 
@@ -43,7 +44,7 @@ def generate_stimuli(
     seed: int = 0,
     *,
     words: str | Path | None = None,
-    voices: Sequence[str] = (),
+    voices: str | Sequence[str] = (),
     takes: int = 2,
     views: int = 1,
     word_distance: Sequence[int] = (),
@@ -80,7 +81,7 @@ def generate_stimuli(
         objects,
         seed,
         words=optional_path(words),
-        voices=voices,
+        voices=one_or_several(voices),
         takes=takes,
         views=views,
         word_distance=word_distance,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from yoked.api.arguments import one_or_several
 from yoked_core.errors import YokedError
 from yoked_core.progress import say
 
@@ -33,7 +34,12 @@ def status(study: str | Path) -> "Status":
 
 
 def exclude(
-    study: str | Path, participant: str, *, reason: str = "", undo: bool = False, trials: Sequence[str] = ()
+    study: str | Path,
+    participant: str,
+    *,
+    reason: str = "",
+    undo: bool = False,
+    trials: str | Sequence[str] = (),
 ) -> None:
     """Keep a session, or some of its trials, out of the results. The data stay.
 
@@ -53,7 +59,7 @@ def exclude(
 
     if not undo and not reason.strip():
         raise YokedError(f"Say why {participant} is excluded, with --reason. The report gives it.")
-    opened, named = Study(study), [trials] if isinstance(trials, str) else list(trials)
+    opened, named = Study(study), one_or_several(trials)
     with opened.locked():
         if undo:
             removal.undo_exclusion(opened.session(participant), named, reason)

@@ -4,8 +4,7 @@ from typing import Annotated
 import typer
 
 from yoked.api import creation as api
-from yoked.cli.arguments import Audio, Images, StudyFolder
-from yoked_core.errors import YokedError
+from yoked.cli.arguments import Audio, Images, StudyFolder, whole_numbers
 from yoked_humanexp.examples import NAMES
 
 commands = typer.Typer()
@@ -37,16 +36,12 @@ def init(
     seed: Annotated[int | None, typer.Option(help="Decides pairs, lists and orders.  [default: 0]")] = None,
 ) -> None:
     """Make a study with the paper's design, your own lists or an example."""
-    try:
-        counts = None if shots is None else [int(count) for count in shots.split(",")]
-    except ValueError:
-        raise YokedError(f"--shots is '{shots}'. Give whole numbers and commas, such as 1,2,3.") from None
     api.init(
         study,
         images=images,
         audio=audio,
         pairs=pairs,
-        shots=counts,
+        shots=None if shots is None else whole_numbers("--shots", shots),
         block_size=block_size,
         options=options,
         variants=variants,

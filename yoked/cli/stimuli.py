@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from yoked.api.stimuli import check_stimuli, generate_stimuli
-from yoked.cli.arguments import StudyFolder
-from yoked_core.errors import YokedError
+from yoked.cli.arguments import StudyFolder, whole_numbers
 
 commands = typer.Typer(no_args_is_help=True)
 
@@ -80,8 +79,8 @@ def generate(
         voices=voice or (),
         takes=takes,
         views=views,
-        word_distance=_distances("--word-distance", word_distance),
-        object_distance=_distances("--object-distance", object_distance),
+        word_distance=whole_numbers("--word-distance", word_distance),
+        object_distance=whole_numbers("--object-distance", object_distance),
         family_size=family_size,
     )
     for problem in made.problems:
@@ -90,12 +89,3 @@ def generate(
     print(f"Speakers: {', '.join(made.speakers)}. Use the set with:")
     pairs = f' --pairs "{made.pairs}"' if made.pairs else ""
     print(f'yoked init STUDY --images "{made.images}" --audio "{made.audio}"{pairs}')
-
-
-def _distances(option: str, text: str) -> list[int]:
-    try:
-        return [int(level) for level in text.split(",")] if text else []
-    except ValueError:
-        raise YokedError(
-            f"{option} is '{text}'. Give whole numbers with commas between, such as 1,2."
-        ) from None

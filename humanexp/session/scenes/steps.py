@@ -1,8 +1,8 @@
 """The rules that every task shares: when words play, when an answer counts, and when time is up."""
 
 import math
-from collections.abc import Callable
 
+from yoked_humanexp.schedule.durations import WordLength, words_s
 from yoked_humanexp.schedule.step import Step
 from yoked_humanexp.session.record import Record
 from yoked_humanexp.session.scenes.listening import Listening, Note
@@ -34,9 +34,9 @@ class StepScene(Scene):
         wording: Wording,
         record: Record,
         note: Note,
-        word_s: Callable[[str], float],
+        word_s: WordLength,
     ) -> None:
-        """`record` grows as `note` logs. `word_s` gives a recording's length."""
+        """`record` grows as `note` logs."""
         self._step, self._task, self._settings = step, TASKS[step.task], step.settings
         self._wording, self._record, self._word_s = wording, record, word_s
         self._limit_s = time_limit_s(step, design)
@@ -95,8 +95,7 @@ class StepScene(Scene):
             return self._deadline
         if self.sound:
             return math.inf
-        length = sum(map(self._word_s, self.words)) + self._settings.isi_s * (len(self.words) - 1)
-        return self._deadline - length - _LAST_CALL_S
+        return self._deadline - words_s(self._step, self._word_s) - _LAST_CALL_S
 
     def tick(self, at: float) -> None:
         if self._step.options or self._can_finish(None):
