@@ -57,10 +57,8 @@ def assume(dataset: Dataset, settings: AnalysisSettings, *, own_means: bool) -> 
     sample = as_sample(trials, exposures, dataset.labels)
     modelled = sample.main & (sample.people | sample.where("agent", primary))
     by_shots = bool(designed_shots(sample, modelled))
-    models = [
-        *accuracy_models(sample.trials[modelled], by_shots=by_shots),
-        *exposure_models(sample.exposures),
-    ]
+    jobs = [*accuracy_models(sample.trials[modelled], by_shots=by_shots), *exposure_models(sample.exposures)]
+    models = [job() for job in jobs]
     fitted = {(model.agent, model.response): model for model in models if model.fit.sds}
 
     pilot = f"this study's {count(piloted, 'participant')}"

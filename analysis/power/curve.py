@@ -27,7 +27,7 @@ from yoked_core.progress import track
 from yoked_humanexp.settings.analysis import AnalysisSettings
 
 _SIZES = (6, 12, 18, 24, 36, 48, 72, 96, 144, 216, 324)
-_DRAWS_AT_ONCE, _MOST_THREADS = 4_000_000, 3  # these bound the memory
+_DRAWS_AT_ONCE, _MOST_THREADS = 4_000_000, 2  # these bound the memory
 _OWN, _PAPERS, _SINGLE = "Your hypotheses", "The paper's conclusions", "Single tests behind those conclusions"
 
 

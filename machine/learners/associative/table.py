@@ -10,7 +10,7 @@ class PairTable:
 
     def __init__(self, blocks: int, settings: int) -> None:
         self._strengths = np.zeros((0, settings), np.float32)  # the pairs of all blocks, in the order met
-        self._pairs: dict[tuple[int, int], int] = {}  # the place of each, under its word and its picture
+        self._pairs: dict[int, int] = {}  # the place of each, under one number for its word and picture
         self._words, self._pictures = np.zeros((2, 0), np.int32)  # of each pair, as row × blocks + block
         self._blocks = blocks
 
@@ -31,7 +31,7 @@ class PairTable:
         word, picture, block = np.nonzero(moment.words.rows[:, None] * moment.pictures.rows)
         words = moment.words.rows[word, block] * self._blocks + block
         pictures = moment.pictures.rows[picture, block] * self._blocks + block
-        keys = zip(words.tolist(), pictures.tolist(), strict=True)
+        keys = (words.astype(np.int64) << 32 | pictures).tolist()
         places = np.array([self._pairs.setdefault(key, len(self._pairs)) for key in keys], dtype=int)
         self._strengths, self._words, self._pictures = (
             np.concatenate([old, np.zeros((len(self._pairs) - len(old), *old.shape[1:]), old.dtype)])
