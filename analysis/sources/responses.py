@@ -8,7 +8,6 @@ from yoked_core.phrases import count
 from yoked_humanexp.schedule.step import Step
 from yoked_humanexp.session.record import Record, ScreenRecord
 from yoked_humanexp.session.visits import delays_h
-from yoked_humanexp.store.results import Answer
 from yoked_humanexp.tasks.catalogue import TASKS
 from yoked_stimuli.manifest import Stimulus
 
@@ -54,7 +53,7 @@ def of_person(step: Step, record: Record, visit: Visit, stimuli: Mapping[str, St
         return row
     return (
         row
-        | _scored(step, screen.response, stimuli)
+        | scored(step, screen.response, stimuli)
         | {
             "rt_s": screen.rt_s,
             "rt_onset_s": screen.rt_word_s,
@@ -63,11 +62,7 @@ def of_person(step: Step, record: Record, visit: Visit, stimuli: Mapping[str, St
     )
 
 
-def of_learner(step: Step, answer: Answer, stimuli: Mapping[str, Stimulus]) -> Row:
-    return _scored(step, answer.response, stimuli) | {"score_margin": round(answer.margin, 6)}
-
-
-def _scored(step: Step, response: str | None, stimuli: Mapping[str, Stimulus]) -> Row:
+def scored(step: Step, response: str | None, stimuli: Mapping[str, Stimulus]) -> Row:
     return {
         "response": response,
         "response_name": stimuli[response].name if response and response in stimuli else response,

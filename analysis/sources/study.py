@@ -22,6 +22,7 @@ from yoked_humanexp.store.study import Study
 from yoked_humanexp.store.subjects import Subject, analysed_subjects
 
 _SHARED = "shared row"  # the key under which a row points to what its step has in common with others
+_ROWS_AT_ONCE = 20_000
 
 
 def read_study(study: Study) -> Dataset:
@@ -67,6 +68,7 @@ class _Tables:
         self.wordings = history.Wordings()
         self._shared: list[Row] = []
         self._parts: dict[str, list[pd.DataFrame]] = {name: [] for name in (*DATA, "left_out")}
+        self._rows: dict[str, list[Row]] = {name: [] for name in self._parts}  # not yet in a part
         self._interruptions: list[Row] = []
         self._captions = False
 
@@ -93,7 +95,6 @@ class _Tables:
             self._shared.append(when[step.visit] | who | row)
             self._captions |= bool(step.text) and not step.practice
 
-        rows: dict[str, list[Row]] = {name: [] for name in self._parts}
         excluded = session.excluded_trials if session else {}
         if record:
             for step, place in places:
@@ -101,37 +102,48 @@ class _Tables:
                     row = responses.of_person(step, record, visits[step.visit], self._stimuli)
                     row |= {_SHARED: place, "agent": subject.source}
                     if not (why := _why_left_out(step, excluded, finished)):
-                        rows["trials" if step.options else "exposures"].append(row)
+                        self._rows["trials" if step.options else "exposures"].append(row)
                     elif step.options:
-                        rows["left_out"].append(row | {"left_out": why, "reason": excluded.get(step.id)})
+                        self._rows["left_out"].append(
+                            row | {"left_out": why, "reason": excluded.get(step.id)}
+                        )
         if record and finished:
             self._interruptions += interruption_rows(subject, steps, record)
             self.wordings.add(subject.participant, record)
         analysed = [(step, place) for step, place in places if not _why_left_out(step, excluded, finished)]
-        for slot in slots:
-            self._add_run(rows, slot, analysed, who)
-        for name in filter(rows.get, rows):
-            self._parts[name].append(pd.DataFrame(rows[name]))
+        self._add_runs(slots, analysed, who)
+        self._pack(_ROWS_AT_ONCE)
 
-    def _add_run(
-        self, rows: Mapping[str, list[Row]], slot: Slot, places: Sequence[tuple[Step, int]], who: Row
-    ) -> None:
-        run, agent = slot.read(), {"agent": slot.learner, "seed": slot.seed, "revision": slot.revision}
-        for step, place in places:
-            if answer := run.answers.get(step.id):
-                rows["trials"].append(
-                    responses.of_learner(step, answer, self._stimuli) | agent | {_SHARED: place}
-                )
-            elif effort := run.effort.get(step.id):
-                rows["effort"].append(vars(effort) | agent | {_SHARED: place})
-        if run.held_out:
-            studied = (self._shared[place] for step, place in places)
-            shots = {(row["block"], row["item"]): row["shots"] for row in studied if "exposure" in row}
+    def _add_runs(self, slots: Sequence[Slot], places: Sequence[tuple[Step, int]], who: Row) -> None:
+        studied = (self._shared[place] for _, place in places)
+        shots = {(row["block"], row["item"]): row["shots"] for row in studied if "exposure" in row}
+        scored: dict[tuple[int, str], Row] = {}  # most runs give the same response
+        for slot in slots:
+            run, agent = slot.read(), {"agent": slot.learner, "seed": slot.seed, "revision": slot.revision}
+            for step, place in places:
+                if answer := run.answers.get(step.id):
+                    if (key := (place, answer.response)) not in scored:
+                        scored[key] = responses.scored(step, answer.response, self._stimuli) | {
+                            _SHARED: place
+                        }
+                    self._rows["trials"].append(
+                        {**scored[key], **agent, "score_margin": round(answer.margin, 6)}
+                    )
+                elif effort := run.effort.get(step.id):
+                    self._rows["effort"].append({**vars(effort), **agent, _SHARED: place})
             for each in run.held_out:
                 about = vars(each) | {"shots": shots.get((each.block, each.item))}
-                rows["held_out"].append(who | self.labels.of_items(each.item, None) | agent | about)
+                self._rows["held_out"].append(who | self.labels.of_items(each.item, None) | agent | about)
+
+    def _pack(self, least: int) -> None:
+        """Dicts take much more memory than a DataFrame, but many small DataFrames take more time."""
+        for name, rows in self._rows.items():
+            if len(rows) >= least:
+                self._parts[name].append(pd.DataFrame(rows))
+                rows.clear()
 
     def frames(self) -> dict[str, pd.DataFrame]:
+        self._pack(1)
         shared, names = pd.DataFrame(self._shared), self.labels.names
         frames = {"interruptions": make_table("interruptions", self._interruptions)}
         for name, parts in self._parts.items():
@@ -153,13 +165,9 @@ class _Tables:
 def _why_left_out(step: Step, excluded: Collection[str], finished: bool) -> str | None:
     if step.practice:
         return "practice"
-    return (
-        "excluded"
-        if step.id in excluded or step.labels.get(LEFT_OUT) == "excluded"
-        else None
-        if finished
-        else "unfinished"
-    )
+    if step.id in excluded or step.labels.get(LEFT_OUT) == "excluded":
+        return "excluded"
+    return None if finished else "unfinished"
 
 
 def _run_rows(inventories: Mapping[str, Inventory], subjects: Sequence[Subject]) -> Iterator[dict[str, Any]]:

@@ -1,8 +1,8 @@
 """Declared tables as DataFrames and as files."""
 
-import csv
-import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ COLUMNS = {column.name: column for module in (data, results, prediction) for col
 TABLES = data.TABLES | results.TABLES | prediction.TABLES
 
 _DTYPES = {"text": "str", "integer": "Int64", "number": "float64"}
+_NEEDS_QUOTES = re.compile('[,"\r\n]')
 
 
 def describe(table: str, name: str) -> Column:
@@ -45,19 +46,21 @@ def filled(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
-    """As `DataFrame.to_csv` would, in a third of its time, and with no text that a spreadsheet would run."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(as_text, table.columns))
-    writer.writerows(zip(*(_cells(column) for _, column in table.items()), strict=True))
-    write_text(path, text.getvalue(), durable=False)
+    """As `DataFrame.to_csv` would, but faster, and with no text that a spreadsheet would run."""
+    rows = zip(*(_cells(column) for _, column in table.items()), strict=True)
+    lines = map(",".join, chain([map(_spelt, table.columns)], rows))
+    write_text(path, "\n".join(lines) + "\n", durable=False)
 
 
 def _cells(column: pd.Series) -> list[str]:
     """Most values repeat, so each is spelt once. A missing one has the code -1."""
     codes, values = pd.factorize(column)
-    spelt = [as_text(value) if isinstance(value, str) else str(value) for value in values.tolist()]
-    return np.array([*spelt, ""], dtype=object)[codes].tolist()
+    return np.array([*map(_spelt, values.tolist()), ""], dtype=object)[codes].tolist()
+
+
+def _spelt(value: object) -> str:
+    text = as_text(value) if isinstance(value, str) else str(value)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def codebook(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -18,3 +18,9 @@ def test_a_written_table_keeps_text_as_text_and_numbers_as_numbers(tmp_path):
     table = pd.DataFrame({"=a": ["=1", "'=1", None], "n": pd.array([-1, None, 2]), "x": [-0.5, 1e-7, None]})
     write_table(tmp_path / "t.csv", table)
     assert (tmp_path / "t.csv").read_bytes() == b"'=a,n,x\n'=1,-1,-0.5\n''=1,,1e-07\n,2,\n"
+
+
+def test_a_written_table_quotes_commas_quotation_marks_and_line_breaks(tmp_path):
+    table = pd.DataFrame({"a,b": ['say "dax"', "x,y", "two\nlines", "two\rlines"], "n": range(4)})
+    write_table(tmp_path / "t.csv", table)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), table)
