@@ -1,6 +1,7 @@
 """Every number of a report, as tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from yoked_analysis.columns import PEOPLE
 from yoked_analysis.dataset import Dataset
 from yoked_analysis.paper import claims, design
+from yoked_analysis.second_process import share
 from yoked_analysis.stats import psychometric, summaries
 from yoked_analysis.stats.conditions import by_condition, chance_tests, condition_tests, simple_effects
 from yoked_analysis.stats.consistency import consistency
@@ -18,7 +20,7 @@ from yoked_analysis.stats.hypotheses import HYPOTHESES, hypothesis_tests, suppor
 from yoked_analysis.stats.items import difficulty_correlations, item_accuracy
 from yoked_analysis.stats.labels import Factor, crossings, factors
 from yoked_analysis.stats.measures import MEASURES
-from yoked_analysis.stats.models import Model, accuracy_models, exposure_models, label_models
+from yoked_analysis.stats.models import Model, ModelJob, accuracy_models, exposure_models, label_models
 from yoked_analysis.stats.quality import apply_rules
 from yoked_analysis.stats.sample import CONFIDENCE, Sample
 from yoked_analysis.stats.seeds import average_seeds, revisions_apart
@@ -93,7 +95,8 @@ def verdict_signs(decisions: Decisions, settings: AnalysisSettings) -> dict[str,
     return signs | {name: verdicts[name] for name in claims.tested_claims([each.test for each in papers])}
 
 
-def analyse(dataset: Dataset, settings: AnalysisSettings) -> Results:
+def analyse(dataset: Dataset, settings: AnalysisSettings, helper: Executor | None = None) -> Results:
+    """`helper` fits mixed models while this process computes the other tables."""
     dataset = screened(revisions_apart(dataset), settings)
     scored = dataset.trials[dataset.trials["correct"].notna()]  # a guess has no right answer
     sample, primary = as_sample(scored, dataset.exposures, dataset.labels), settings.primary_learner
@@ -103,10 +106,11 @@ def analyse(dataset: Dataset, settings: AnalysisSettings) -> Results:
     single, skipped = factors(sample)
     every = [*single, *crossings(single)]
     levels = [({"condition": f.name, "level": name}, rows) for f in every for name, rows in f.levels.items()]
+    jobs = list(_models(sample, every))
+    fitting = share(jobs, helper)
 
     families = claim_families(sample, settings, learners) | _label_families(sample, every, agents)
     decisions = {name: decide(family, outcomes) for name, family in families.items()}
-    models = tuple(track(_models(sample, every), "Fitting models"))
     curves = tuple(psychometric.curves(sample, agents))
 
     main, has_items = trials[sample.main], "item" in trials and sample.main.any()
@@ -123,7 +127,7 @@ def analyse(dataset: Dataset, settings: AnalysisSettings) -> Results:
             for d in made
             for row in rows_of(d, outcomes)
         ),
-        "models": pd.concat([model.table() for model in models]) if models else (),
+        "models": (),  # last of all, which gives the helper the most time
         "consistency": [*consistency(scored), *difficulty_correlations(main)] if has_items else (),
         "items": _items(main, dataset) if has_items else (),
         "conditions": by_condition(sample, every, agents),
@@ -141,6 +145,9 @@ def analyse(dataset: Dataset, settings: AnalysisSettings) -> Results:
             table = table.sort_values("agent", key=lambda column: column.map(agents.index), kind="stable")
         return table.reset_index(drop=True)
 
+    tables = {name: tidy(name, table) for name, table in rows.items()}
+    if models := tuple(track(fitting, "Fitting models", len(jobs))):
+        tables["models"] = tidy("models", pd.concat([model.table() for model in models]))
     return Results(
         dataset,
         settings,
@@ -148,7 +155,7 @@ def analyse(dataset: Dataset, settings: AnalysisSettings) -> Results:
         _verdicts(decisions, settings),
         models,
         curves,
-        {name: tidy(name, table) for name, table in rows.items()},
+        tables,
         design.scope(trials),
         tidy("accuracy", summaries.accuracy_by(trials, CELL[:3], sample.main)),
         tidy("participant_accuracy", summaries.participant_accuracy(trials, CELL[:3], sample.main)),
@@ -186,7 +193,7 @@ def _verdicts(decisions: Decisions, settings: AnalysisSettings) -> dict[str, str
     return {name: VERDICTS[int(signs[name][0])] if name in signs else NOT_TESTED for name in names}
 
 
-def _models(sample: Sample, every: Sequence[Factor]) -> Iterator[Model]:
+def _models(sample: Sample, every: Sequence[Factor]) -> Iterator[ModelJob]:
     by_shots = bool(design.designed_shots(sample, sample.main))
     yield from accuracy_models(sample.trials[sample.main], by_shots=by_shots)
     yield from label_models(sample, every)

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import redirect_stdout
 from functools import cache
+from types import ModuleType
 from typing import Literal
 
 import numpy as np
@@ -50,7 +51,7 @@ def _worker() -> Executor:
     return ProcessPoolExecutor(max_workers=1, timeout=30)
 
 
-def _with_groups(x: np.ndarray, y: np.ndarray, codes: dict[str, np.ndarray], family: Family) -> Optimum:
+def load_gpboost() -> ModuleType:
     try:
         import gpboost
     except OSError as error:  # its wheels link to a runtime that they do not carry
@@ -58,7 +59,11 @@ def _with_groups(x: np.ndarray, y: np.ndarray, codes: dict[str, np.ndarray], fam
             f"The mixed models need gpboost, which could not be loaded ({error}). "
             + _INSTALL.get(sys.platform, _INSTALL["linux"])
         ) from error
+    return gpboost
 
+
+def _with_groups(x: np.ndarray, y: np.ndarray, codes: dict[str, np.ndarray], family: Family) -> Optimum:
+    gpboost = load_gpboost()
     model = gpboost.GPModel(
         likelihood=_LIKELIHOODS[family],
         group_data=np.column_stack(list(codes.values())),

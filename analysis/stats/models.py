@@ -1,8 +1,9 @@
 """The mixed models that the report fits."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,10 @@ class Model:
         return rows.assign(agent=self.agent, model=self.response, note=" ".join(self.fit.notes) or None)
 
 
-def accuracy_models(trials: pd.DataFrame, *, by_shots: bool) -> Iterator[Model]:
+ModelJob = Callable[[], Model]  # fits one model, in this process or in another
+
+
+def accuracy_models(trials: pd.DataFrame, *, by_shots: bool) -> Iterator[ModelJob]:
     """One for each agent. A learner's needs items, to tell which answers are repeats."""
     trials = trials if by_shots else trials.drop(columns="shots")
     for agent, rows in trials.groupby("agent", observed=True):
@@ -52,10 +56,10 @@ def accuracy_models(trials: pd.DataFrame, *, by_shots: bool) -> Iterator[Model]:
         # With the tasks in one order for everyone, the order is the task over again.
         ordered = {"task", "task_order"} <= set(rows) and _nested(rows, "task", "task_order")
         fixed = [*filter(None, [crossed]), *_varying(rows, ["C(task_order)"] * ordered + ["center(block)"])]
-        yield _model(str(agent), "accuracy", rows, "correct", fixed, groups, "logistic")
+        yield partial(_model, str(agent), "accuracy", rows, "correct", fixed, groups, "logistic")
 
 
-def label_models(sample: Sample, factors: Sequence[Factor]) -> Iterator[Model]:
+def label_models(sample: Sample, factors: Sequence[Factor]) -> Iterator[ModelJob]:
     """People's accuracy by each label, and by each two with their interaction."""
     small = [f for f in factors if len(f.levels) <= _MOST_LEVELS and len(f.parts) < 3 and not f.matched]
     for factor in small[:_MOST_LABEL_MODELS] if sample.people.any() else ():
@@ -66,17 +70,11 @@ def label_models(sample: Sample, factors: Sequence[Factor]) -> Iterator[Model]:
             codes = np.select(list(part.levels.values()), list(range(len(part.levels))), -1)
             rows[stand_in] = pd.Categorical.from_codes(codes, pd.Index(part.levels))
         rows = rows[sample.people].dropna(subset=list(names))
-        if rows.empty:
-            continue
-        agent, fixed = str(rows["agent"].iloc[0]), [" * ".join(names)]
-        model = _model(
-            agent, f"accuracy by {factor.name}", rows, "correct", fixed, ["participant", "item"], "logistic"
-        )
-        terms = model.fit.terms.rename(index=lambda term, names=names: _renamed(term, names))
-        yield replace(model, formula=_renamed(model.formula, names), fit=replace(model.fit, terms=terms))
+        if len(rows):
+            yield partial(_label_model, factor.name, rows, {key: part.name for key, part in names.items()})
 
 
-def exposure_models(exposures: pd.DataFrame) -> Iterator[Model]:
+def exposure_models(exposures: pd.DataFrame) -> Iterator[ModelJob]:
     """Everyone listens once, so the count is of further listens. Dwell time is log-normal.
 
     An intercept for each screen allows for counts that vary more than Poisson's. gpboost's negative binomial
@@ -90,15 +88,23 @@ def exposure_models(exposures: pd.DataFrame) -> Iterator[Model]:
         rows["screen"] = range(len(rows))
         fixed = _varying(rows, ["C(exposure)", "center(block)"])
         if rows["listens"].count():
-            yield _model(str(agent), "listens", rows, "further_listens", fixed, [*groups, "screen"], "count")
+            yield partial(
+                _model, str(agent), "listens", rows, "further_listens", fixed, [*groups, "screen"], "count"
+            )
         if rows["dwell_s"].count():
-            yield _model(str(agent), "dwell", rows, "log_dwell_s", fixed, groups, "normal")
+            yield partial(_model, str(agent), "dwell", rows, "log_dwell_s", fixed, groups, "normal")
 
 
-def _renamed(text: str, names: dict[str, Factor]) -> str:
-    return re.sub(
-        r"(?<![^ :])label\d(?![^ \[])", lambda found: names.get(found[0], Factor(found[0], {})).name, text
-    )
+def _label_model(name: str, rows: pd.DataFrame, labels: Mapping[str, str]) -> Model:
+    """`labels` has each label's name under its stand-in."""
+
+    def renamed(text: str) -> str:
+        return re.sub(r"(?<![^ :])label\d(?![^ \[])", lambda found: labels.get(found[0], found[0]), text)
+
+    agent, fixed = str(rows["agent"].iloc[0]), [" * ".join(labels)]
+    model = _model(agent, f"accuracy by {name}", rows, "correct", fixed, ["participant", "item"], "logistic")
+    terms = model.fit.terms.rename(index=renamed)
+    return replace(model, formula=renamed(model.formula), fit=replace(model.fit, terms=terms))
 
 
 def _varying(rows: pd.DataFrame, terms: Sequence[str]) -> list[str]:
