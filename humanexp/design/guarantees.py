@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from yoked_core.phrases import count, listed
-from yoked_humanexp.schedule.labels import derive_labels, item_of
+from yoked_humanexp.schedule.labels import Pair, derive_labels, item_of, taught_pairs, tested_pair
 from yoked_humanexp.schedule.step import GROUP, PROBE, Schedule, Step
 from yoked_stimuli.manifest import Stimulus
 
@@ -27,21 +27,15 @@ def given_up(schedules: Sequence[Schedule], stimuli: Stimuli) -> dict[str, str]:
 
 def never_studied(schedule: Schedule, stimuli: Stimuli) -> Iterator[tuple[int, bool]]:
     """The place of each scored test with no shots or feedback, and whether another block taught its item."""
-    taught: dict[str, list[tuple[int, tuple[str, ...]]]] = defaultdict(list)
+    taught_in: dict[Pair, set[int]] = defaultdict(set)
     for place, step in enumerate(schedule.steps):
         if step.scored and step.settings.feedback == "none":
-            item, word = item_of(step, stimuli)
-            blocks = {
-                block
-                for block, shown in taught[word or ""]
-                if step.answer not in step.stimuli
-                or any((stimuli[s].kind, stimuli[s].name) == ("image", item) for s in shown)
-            }
+            blocks = taught_in[tested_pair(step, *item_of(step, stimuli))]
             if step.block not in blocks:
                 yield place, bool(blocks)
-        elif together := step.taught:
-            for word in (each for each in step.audio if each in together):
-                taught[stimuli[word].name].append((step.block, together))
+        elif step.taught:
+            for pair in taught_pairs(step, stimuli):
+                taught_in[pair].add(step.block)
 
 
 def _tests(schedules: Sequence[Schedule]) -> Iterator[tuple[Step, set[str]]]:

@@ -1,7 +1,7 @@
 """The labels that follow from a sequence of steps itself, and so are true of any schedule."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -39,6 +39,19 @@ def item_of(step: Step, stimuli: Mapping[str, Stimulus]) -> Pair:
     return objects or None, words or None
 
 
+def taught_pairs(step: Step, stimuli: Mapping[str, Stimulus]) -> Iterator[Pair]:
+    """Each object with each word that a step teaches, and each of them alone."""
+    taught = [stimuli[stimulus] for stimulus in step.taught]
+    objects = {stimulus.name for stimulus in taught if stimulus.kind == "image"}
+    words = {stimulus.name for stimulus in taught if stimulus.kind == "audio"}
+    return product([None, *objects], [None, *words])
+
+
+def tested_pair(step: Step, item: str | None, word: str | None) -> Pair:
+    """What a test of this object and word relies on. Where no option is known to be right, the word alone."""
+    return (item, word) if step.answer in step.stimuli or word is None else (None, word)
+
+
 class _Block:
     def __init__(self, stimuli: Mapping[str, Stimulus]) -> None:
         self._stimuli = stimuli
@@ -56,22 +69,20 @@ class _Block:
         self._steps += 1
         item, word = item_of(step, self._stimuli)
         counted = self._test(step, item, word) if kind == "trial" else {}
-        if taught := [self._stimuli[stimulus] for stimulus in step.taught]:
-            self._teach(taught)
+        if step.taught:
+            self._teach(step)
         if kind == "exposure" and len(step.images) == len(step.audio) == 1:
             counted = {"exposure": self.shots[item, word]}
         return {"item": item, "word": word, **counted}
 
-    def _teach(self, taught: Sequence[Stimulus]) -> None:
-        objects = {stimulus.name for stimulus in taught if stimulus.kind == "image"}
-        words = {stimulus.name for stimulus in taught if stimulus.kind == "audio"}
-        for pair in product([None, *objects], [None, *words]):
+    def _teach(self, step: Step) -> None:
+        for pair in taught_pairs(step, self._stimuli):
             self.shots[pair] += 1
             self._studied_at[pair] = self._steps
-        self._studied.update(stimulus.stimulus for stimulus in taught)
+        self._studied.update(step.taught)
 
     def _test(self, step: Step, item: str | None, word: str | None) -> dict[str, Any]:
-        pair = (item, word) if step.answer in step.stimuli or word is None else (None, word)
+        pair = tested_pair(step, item, word)
         clean = [self._stimuli[stimulus].source or stimulus for stimulus in step.query]
         self._tests += 1
         self._asked[word or item] += 1
