@@ -37,11 +37,9 @@ def log(people: int) -> pd.DataFrame:
 def measure(folder: Path, people: int) -> None:
     table, study = folder / f"{people}.csv", folder / f"study-{people}"
     log(people).to_csv(table, index=False)
-    command = [sys.executable, "-c", "from yoked.cli.main import main; main()"]
+    command = [sys.executable, "-m", "yoked", "import", study, table, "--stimuli", "builtin"]
     start = time.perf_counter()
-    process = subprocess.Popen(
-        [*command, "import", study, table, "--stimuli", "builtin"], stdout=subprocess.DEVNULL
-    )
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status or len(list((study / "sessions").iterdir())) != people:
         raise SystemExit("The import failed.")
