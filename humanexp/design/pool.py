@@ -62,7 +62,10 @@ def group_items(design: Design, pool: Pool, pairs: Sequence[Item] | None) -> lis
 
 
 def _most_shared(design: Design, kinds: list[int]) -> int:
-    """The most looks or speakers that enough items have. One more than the most shots is all that helps."""
+    """How many looks or speakers to require of an item, so that enough items remain for the design.
+
+    `kinds` has each item's number of them. The design needs no more than one for each shot and one for tests.
+    """
     needed = design.block_size * len(design.shots)
     return min(max(design.shots) + 1, sorted(kinds, reverse=True)[needed - 1])
 

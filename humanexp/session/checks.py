@@ -1,4 +1,4 @@
-"""Reading a log only if it can be true of its schedule. Any beginning of a true log is true."""
+"""Reading a log, and refusing one that does not fit its schedule. A log that only ends early does fit."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -151,7 +151,7 @@ class Session:
                 self.ending = "declined"
                 return
             response = {"agreed": True, "text": self.setup.wording("consent.text")}
-        self._foresee(outcome)
+        self._update_screens(outcome)
         left = len(self.screens) - self.index - 1
         following = self._next_screen() if left else None
         visit_over = {"visit_over": True} if following and following.step.visit != screen.step.visit else {}
@@ -177,8 +177,8 @@ class Session:
             self._interludes.append(Interval(outcome.at))  # takes the screen away, however short the blank
             self.ending = "visit over" if following else "finished"
 
-    def _foresee(self, outcome: Outcome) -> None:
-        """An answer can call for a repeat, and a time-out leaves nothing to rate."""
+    def _update_screens(self, outcome: Outcome) -> None:
+        """List the screens again if this answer changes them: it calls for a repeat, or has no rating."""
         step = self.screen.step
         if self.screen.kind != "step" or not step.options:
             return

@@ -88,7 +88,7 @@ def take_logs(
 
 
 def _is_broken(copy: Copy) -> bool:
-    """A log that is read with another folder's schedule is whole, but its own folder is not."""
+    """Damaged, or readable only with another folder's schedule because its own is damaged."""
     return bool(copy.examine().damage) or copy.schedule_file.parent != copy.log.parent
 
 

@@ -14,7 +14,7 @@ from yoked_humanexp.store.session_folder import SessionFolder
 
 SESSIONS, DECLINED = "sessions", "declined"
 
-_OPENING_LINES = 3  # reach the first time that a person took, which no two sessions share
+_OPENING_LINES = 3  # of a log; they include a response time, so no two sessions have the same ones
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ DECISIONS, LOCK = "decisions", ".lock"
 _DAMAGED = ".damaged"
 
 _OURS = re.compile(r"\.?(events\.jsonl|(schedule|summary|exclusion)\.json)([.~].*)?|decisions")
-# What a copy that was given another name begins with, and a user's own file of a like name does not.
+# Text near the start of each file. It tells a renamed copy from a user's own file with a similar name.
 _SIGNS = {
     "events": b'"opened"',
     "schedule": b'"design_hash"',

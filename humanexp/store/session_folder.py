@@ -103,7 +103,7 @@ class SessionFolder:
         return self.versions[0] if self.versions else next(readable, self.copies[0])
 
     def makes_good(self, damaged: Copy) -> bool:
-        """Whether the copy that counts leaves no reason to wait for this one to be mended."""
+        """Whether the counted copy can replace a damaged one: it is finished, chosen or has its answers."""
         return bool(self.versions) and (
             self.finished
             or self.decisions.chosen(self.counted.read_log())

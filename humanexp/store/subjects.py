@@ -49,6 +49,7 @@ class Subject:
 
 
 def finished_subjects(study: Study, source: Source) -> list[Subject]:
+    """The sessions that are finished, and neither excluded nor damaged."""
     return [
         Subject(session.participant, source, session)
         for session in study.folders()
@@ -57,6 +58,7 @@ def finished_subjects(study: Study, source: Source) -> list[Subject]:
 
 
 def list_subjects(study: Study) -> list[Subject]:
+    """Each list in one order of its own, for learners to take before anybody has."""
     names = {f"{LIST}{number}": number for number in range(1, len(study.lists.lists) + 1)}
     return [Subject(name, "list", study.make_schedule(number, name)) for name, number in names.items()]
 

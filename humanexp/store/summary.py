@@ -12,7 +12,7 @@ from yoked_humanexp.store.session_files import Enrolment
 
 class Summary(Stored):
     enrolment: Enrolment
-    content_hash: str  # of the schedule and log that this is true of
+    content_hash: str  # of the schedule and log that this summarises
     declined: bool
     done: int  # screens
     left: int | None  # screens still to come; None until one has been finished
@@ -21,7 +21,7 @@ class Summary(Stored):
     duration_s: float | None  # None if a time is unknown
     labels: dict[str, str]
     wordings: tuple[str, ...]  # a hash of each version of the texts that they were shown
-    imported_stimuli: tuple[str, ...]  # those that no list vouches for
+    imported_stimuli: tuple[str, ...]  # the ids of all that an imported person saw and heard
     next_visit: NextVisit | None
 
     @property
