@@ -12,6 +12,7 @@ EVERY = "*"  # under `list` or `group`, a row that all of them share
 CONTENT = ("task", "images", "audio", "answer", "block", "visit", "phase", "text")
 RESPONSE = ("response", "rt_s", "dwell_s", "listens", "rating", "correct")
 SETTINGS = tuple(StepSettings.model_fields)
+NAMED = (PARTICIPANT, LIST, *CONTENT, *RESPONSE, *SETTINGS)  # in the order in which they are written
 
 MAX_ROWS = 2_000_000
 MAX_STEPS = 10_000  # in one sequence
@@ -29,6 +30,11 @@ def stimulus_columns(names: list[str]) -> dict[str, list[str]]:
         "images": [name for _, name, is_image in found if is_image],
         "audio": [name for _, name, is_image in found if not is_image],
     }
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a column of this folded name means something other than a label."""
+    return name in NAMED or bool(_SPREAD.fullmatch(name))
 
 
 def is_empty(cell: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
+from yoked_core.table_cells import fold
 from yoked_humanexp.schedule import columns
 from yoked_humanexp.schedule.step import Schedule, Step
 from yoked_humanexp.settings.steps import StepSettings
@@ -21,9 +22,15 @@ def step_rows(schedule: Schedule, steps: Iterable[Step]) -> Iterator[dict[str, o
             "answer": step.answer,
             "text": step.text,
             **setting_cells(step.settings),
-            **schedule.labels,
-            **step.labels,
+            **{_column(name, schedule): value for name, value in (schedule.labels | step.labels).items()},
         }
+
+
+def _column(label: str, schedule: Schedule) -> str:
+    """A label such as `visit` must not take that column's place. An imported person's list is a label."""
+    if label == columns.LIST and schedule.list_number is None:
+        return label
+    return f"label_{label}" if columns.is_reserved(fold(label)) else label
 
 
 def used_columns(rows: Sequence[Mapping[str, object]]) -> list[str]:
@@ -31,7 +38,7 @@ def used_columns(rows: Sequence[Mapping[str, object]]) -> list[str]:
     filled = dict.fromkeys(
         name for row in rows for name, cell in row.items() if cell not in (None, "") or name == "response"
     )
-    ours = (columns.PARTICIPANT, columns.LIST, *columns.CONTENT, *columns.RESPONSE, *columns.SETTINGS)
+    ours = columns.NAMED
     return [name for name in ours if name in filled] + [name for name in filled if name not in ours]
 
 
