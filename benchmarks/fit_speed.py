@@ -9,6 +9,7 @@ stimuli. It is so slow that both ways make one search on `--people` people, whic
 import argparse
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests.machine.fitting.plain import plain_predictor
 from yoked_analysis.prediction.answers import predicted_answers, steps_by_participant
 from yoked_analysis.sources.study import read_study
@@ -41,7 +43,7 @@ def seconds(work: Callable[[], object]) -> float:
 def multiplied(model: Model, times: int) -> Model:
     """Each copy of a person has distances of its own, so that no two share their work."""
     cases = [
-        [replace(course, word_distances=course.word_distances + np.float32(1e-5 * copy)) for course in person]
+        [replace(block, word_distances=block.word_distances + np.float32(1e-5 * copy)) for block in person]
         for copy in range(times)
         for person in model.cases
     ]

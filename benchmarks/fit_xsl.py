@@ -2,25 +2,26 @@
 
 The data has group means and no stimuli, so built-in pictures and recordings stand for its words and objects.
 
-    python benchmarks/fit_xsl.py [--learner associative] [--seed 0]
+    python benchmarks/fit_xsl.py [--learner associative] [--seed 0] [--data FOLDER]
 """
 
 import argparse
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from fit_blocks import built_in_percepts, factory_and_free, screen
-from xsl_data import Condition, read_conditions
+from xsl_data import FOLDER, Condition, read_conditions
 
 from yoked_machine.block import Trial
 from yoked_machine.fitting.choosing import COGNITIVE
-from yoked_machine.fitting.cognitive import CoursePredictor, course_of
+from yoked_machine.fitting.cognitive import BlockPredictor, code_block
 from yoked_machine.fitting.crossvalidation import Split, deal_folds, fit_split
 from yoked_machine.fitting.model import Model, Predict, TakenBlock, Values
 from yoked_machine.learners.recognition.learner import MemoryFactory
-from yoked_machine.learners.recognition.moments import Course
+from yoked_machine.learners.recognition.moments import CodedBlock
 from yoked_machine.runner.workers import open_workers
 
 FOLDS = 5
@@ -33,7 +34,7 @@ HELD = {"word_confusion": 0, "picture_confusion": 0, "test_learning": 0}
 
 @dataclass(frozen=True)
 class Case:
-    course: Course
+    block: CodedBlock
     right: np.ndarray  # for each option of each test, whether it is the answer
 
 
@@ -45,12 +46,12 @@ def case_of(condition: Condition) -> Case:
     trials = [Trial(words[test.word], tuple(pictures[n] for n in test.options)) for test in condition.tests]
     block = TakenBlock((*screens, *trials), (None,) * len(trials), (True,) * len(trials))
     right = [np.arange(len(test.options)) == test.options.index(test.word) for test in condition.tests]
-    return Case(course_of(block), np.concatenate(right))
+    return Case(code_block(block), np.concatenate(right))
 
 
 def right_or_wrong(factory: MemoryFactory, cases: Sequence[Case]) -> Predict:
     """Which wrong answer people gave is not known."""
-    predict = CoursePredictor(factory, [[case.course] for case in cases])
+    predict = BlockPredictor(factory, [[case.block] for case in cases])
     right = np.concatenate([case.right for case in cases])
 
     def chances(values: Values) -> np.ndarray:
@@ -64,8 +65,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--learner", nargs="+", default=COGNITIVE)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--data", type=Path, default=FOLDER, help="the folder that xsl_data.py describes")
     arguments = parser.parse_args()
-    conditions = read_conditions()
+    conditions = read_conditions(arguments.data)
     cases = [case_of(condition) for condition in conditions]
     answers = [
         [WEIGHT / len(each.tests) * np.array([test.accuracy, 1 - test.accuracy]) for test in each.tests]

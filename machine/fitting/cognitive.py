@@ -12,10 +12,10 @@ from yoked_machine.learners.recognition.learner import MemoryFactory
 from yoked_machine.learners.recognition.memory import ABILITIES, ABILITY_SHARES
 from yoked_machine.learners.recognition.moments import (
     Batch,
-    Course,
-    Episode,
+    CodedBlock,
+    CodedScreen,
     Experience,
-    Register,
+    StimuliMet,
     choice_made,
     contents,
 )
@@ -29,21 +29,21 @@ def cognitive_model(
 ) -> Model:
     own_answers = bool(factory.values["own_answers"])
     cases = [
-        [course_of(block, own_answers=own_answers) for block in person if any(block.predicted)]
+        [code_block(block, own_answers=own_answers) for block in person if any(block.predicted)]
         for person in people
     ]
-    return Model(parameters, partial(CoursePredictor, factory), cases, answers_of(people))
+    return Model(parameters, partial(BlockPredictor, factory), cases, answers_of(people))
 
 
-def course_of(block: TakenBlock, *, own_answers: bool = False) -> Course:
+def code_block(block: TakenBlock, *, own_answers: bool = False) -> CodedBlock:
     """Without `own_answers`, the person's choices decide nothing but the feedback that follows them."""
-    words, pictures = Register(), Register()
-    episodes = []
+    words, pictures = StimuliMet(), StimuliMet()
+    screens = []
     taken = zip(block.choices, block.predicted, strict=True)
 
     def add(event: Experience, options: int = 0) -> None:
         task, heard, seen = contents(event)
-        episodes.append(Episode(task, words.enter(heard), pictures.enter(seen), event.time_s, options))
+        screens.append(CodedScreen(task, words.enter(heard), pictures.enter(seen), event.time_s, options))
 
     for event in block.events:
         if isinstance(event, Trial):
@@ -53,21 +53,21 @@ def course_of(block: TakenBlock, *, own_answers: bool = False) -> Course:
                 add(lesson)
         else:
             add(event)
-    return Course(tuple(episodes), words.table(), pictures.table())
+    return CodedBlock(tuple(screens), words.table(), pictures.table())
 
 
-class CoursePredictor:
+class BlockPredictor:
     """The probability of each answer, averaged over slow, middling and fast learners."""
 
-    def __init__(self, factory: MemoryFactory, people: Sequence[Sequence[Course]]) -> None:
+    def __init__(self, factory: MemoryFactory, people: Sequence[Sequence[CodedBlock]]) -> None:
         self._factory = factory
-        everyones = [course for person in people for course in person]
-        courses = list({course.key: course for course in everyones}.values())  # a shared one is taken once
-        firsts = np.cumsum([0, *(course.options for course in courses)])
-        first_of = {course.key: first for course, first in zip(courses, firsts, strict=False)}
+        everyones = [block for person in people for block in person]
+        blocks = list({block.key: block for block in everyones}.values())  # a shared one is taken once
+        firsts = np.cumsum([0, *(block.options for block in blocks)])
+        first_of = {block.key: first for block, first in zip(blocks, firsts, strict=False)}
         self._order = np.concatenate([first_of[each.key] + np.arange(each.options) for each in everyones])
         self._options = firsts[-1]
-        self._batches = [(Batch([courses[n] for n in alike]), firsts[alike]) for alike in _alike(courses)]
+        self._batches = [(Batch([blocks[n] for n in alike]), firsts[alike]) for alike in _alike(blocks)]
 
     def __call__(self, values: Values) -> np.ndarray:
         settings = max(map(len, values.values()), default=1)
@@ -87,12 +87,12 @@ class CoursePredictor:
         return chances[self._order].T
 
 
-def _alike(courses: Sequence[Course]) -> Iterator[list[int]]:
+def _alike(blocks: Sequence[CodedBlock]) -> Iterator[list[int]]:
     """Batches of blocks whose tasks come in much the same order, so that few of their places are empty."""
-    shapes = [[task for task, _ in groupby(each.task for each in course.episodes)] for course in courses]
-    sizes = [len(course.word_distances) * len(course.picture_distances) for course in courses]
+    shapes = [[task for task, _ in groupby(each.task for each in block.screens)] for block in blocks]
+    sizes = [len(block.word_distances) * len(block.picture_distances) for block in blocks]
     batch: list[int] = []
-    for number in sorted(range(len(courses)), key=lambda n: (shapes[n], sizes[n])):
+    for number in sorted(range(len(blocks)), key=lambda n: (shapes[n], sizes[n])):
         if batch and (len(batch) + 1) * max(sizes[n] for n in (*batch, number)) > _CELLS:
             yield batch
             batch = []

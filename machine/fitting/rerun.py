@@ -14,10 +14,10 @@ from yoked_machine.own.adapter import OwnFactory
 from yoked_machine.recipe import Recipe
 from yoked_machine.runner.job import Job, run_job
 
-People = Sequence[Sequence[TakenBlock]]
+PeoplesBlocks = Sequence[Sequence[TakenBlock]]
 
 
-def rerun_model(recipe: Recipe, people: People, seeds: int, device: str) -> Model:
+def rerun_model(recipe: Recipe, people: PeoplesBlocks, seeds: int, device: str) -> Model:
     """The class's own parameters, with a temperature and a lapse rate."""
     job = Job.of(recipe, recipe.load(), (), tuple(range(1 if recipe.deterministic else seeds)), device)
     rerun = _Rerun(job, tuple(recipe.parameters))
@@ -32,7 +32,7 @@ class _Rerun:
     job: Job
     names: tuple[str, ...]
 
-    def __call__(self, people: People) -> Predict:
+    def __call__(self, people: PeoplesBlocks) -> Predict:
         @lru_cache(len(self.names) + 1)  # a change of the temperature or lapse rate needs no new run
         def readout(*setting: float) -> Readout:
             return Readout(self.scores(people, setting))
@@ -48,7 +48,7 @@ class _Rerun:
 
         return predict
 
-    def scores(self, people: People, setting: Sequence[float]) -> list[np.ndarray]:
+    def scores(self, people: PeoplesBlocks, setting: Sequence[float]) -> list[np.ndarray]:
         """A block has the same seeds under every setting, so that chance does not roughen the likelihood."""
         factory = self.job.factory
         assert isinstance(factory, OwnFactory)

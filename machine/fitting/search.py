@@ -25,7 +25,7 @@ _UNSETTLED = 3.0  # likewise; a search that ends with this much in sight is repo
 
 @dataclass(frozen=True)
 class Estimate:
-    """On the unbounded scale."""
+    """The best parameters and their standard errors, on the unbounded scale."""
 
     position: np.ndarray
     se: np.ndarray  # NaN for a parameter that changes no prediction, which stays at its default
@@ -89,7 +89,7 @@ class _Surface:
         return self._local(position)[0]
 
     def gradient(self, position: np.ndarray) -> np.ndarray:
-        """Less the error of a forward difference, which would stall the search where answers are many."""
+        """Corrected for the bias of a forward difference, which would stall a search on many answers."""
         _, gradients, information = self._local(position)
         return gradients.sum(axis=1) - _STEP / 2 * np.diag(information) + self._prior @ position
 

@@ -75,7 +75,9 @@ class BatchAdapter:
             efforts = self._learner.learn(tuple(self._exposures))
         whole = isinstance(efforts, list | tuple) and len(efforts) == len(self._exposures)
         if efforts is not None and not whole:
-            raise _slip(self._code, "learn", "nothing, or a list with an Effort for each exposure", efforts)
+            raise _wrong_result(
+                self._code, "learn", "nothing, or a list with an Effort for each exposure", efforts
+            )
         self._efforts = [_effort(self._code, "learn", each) for each in efforts or ()]
 
 
@@ -108,7 +110,9 @@ def _scores(
         ordered = hasattr(returned, "__iter__") and not isinstance(returned, Mapping | Set | str | bytes)
         scores = [_number(score) for score in returned] if ordered else []
     if len(scores) != len(options) or not all(map(math.isfinite, scores)):
-        raise _slip(code, "score", f"{len(options)} finite numbers in a list, one an option", returned)
+        raise _wrong_result(
+            code, "score", f"{len(options)} finite numbers in a list, one an option", returned
+        )
     return scores
 
 
@@ -118,7 +122,9 @@ def _effort(code: Code, method: str, effort: Any) -> Effort:
             return Effort(loss, None)
         if _number(effort.steps).is_integer():
             return Effort(loss, int(effort.steps))
-    raise _slip(code, method, "Efforts with a finite loss and a whole number of steps, or None", effort)
+    raise _wrong_result(
+        code, method, "Efforts with a finite loss and a whole number of steps, or None", effort
+    )
 
 
 def _number(value: Any) -> float:
@@ -128,6 +134,6 @@ def _number(value: Any) -> float:
         return math.nan
 
 
-def _slip(code: Code, method: str, wanted: str, returned: object) -> YokedError:
+def _wrong_result(code: Code, method: str, wanted: str, returned: object) -> YokedError:
     shown = " ".join(repr(returned).split())[:100]
     return YokedError(f"{code.where(method)}: {method} must return {wanted}, and returned {shown}.")

@@ -1,1 +1,1 @@
-"""The runner: the only part of `machine` that touches a study."""
+"""Turning a study's steps into jobs for a learner, running them, and storing the runs."""

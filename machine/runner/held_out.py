@@ -13,7 +13,7 @@ class HeldOutQueries:
         self._pool = Pool(each for each in stimuli.values() if not each.practice and not each.probe)
 
     def of(self, step: Step, studied: Collection[str]) -> list[str]:
-        """None unless the step is a scored, clean test of a studied item whose query was not studied."""
+        """Empty unless the step is a scored, clean test of a studied item whose query was not studied."""
         if not step.scored or len(step.query) != 1 or step.query[0] in studied:
             return []
         groups = self._groups(step.query[0])
@@ -21,6 +21,7 @@ class HeldOutQueries:
         return [stimulus for group in fresh for stimulus in group] if len(fresh) < len(groups) else []
 
     def possible(self, steps: Iterable[Step]) -> set[str]:
+        """Every stimulus that `of` could give for these steps."""
         queries = {query for step in steps if step.scored for query in step.query}
         return {stimulus for query in queries for group in self._groups(query) for stimulus in group}
 

@@ -14,7 +14,7 @@ from yoked_machine.features.inputs import study_input
 from yoked_machine.protocol import Percept
 from yoked_machine.recipe import Recipe
 
-_KEPT = 1400  # the usual study's stimuli
+_KEPT = 1400  # percepts in memory at a time, which is enough for every stimulus of the default design
 
 
 class Percepts:

@@ -34,8 +34,7 @@ class PairTable:
         keys = (words.astype(np.int64) << 32 | pictures).tolist()
         places = np.array([self._pairs.setdefault(key, len(self._pairs)) for key in keys], dtype=int)
         self._strengths, self._words, self._pictures = (
-            np.concatenate([old, np.zeros((len(self._pairs) - len(old), *old.shape[1:]), old.dtype)])
-            for old in (self._strengths, self._words, self._pictures)
+            _lengthened(each, len(self._pairs)) for each in (self._strengths, self._words, self._pictures)
         )
         self._words[places], self._pictures[places] = words, pictures
         self._strengths[places] += gains[word, picture, block]
@@ -64,6 +63,10 @@ class PairTable:
         totals = (summing @ self._strengths).reshape(shape)
         strength = np.einsum("crbs,orbs->cobs", evoked, others)
         return strength, evoked.sum(axis=1), np.einsum("orbs,rbs->obs", others, totals)
+
+
+def _lengthened(values: np.ndarray, length: int) -> np.ndarray:
+    return np.concatenate([values, np.zeros((length - len(values), *values.shape[1:]), values.dtype)])
 
 
 def _at(values: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import log_softmax, logsumexp
 
-from yoked_machine.learners.episodic.memory import Memory
+from yoked_machine.learners.episodic.memory import StimulusMemory
 from yoked_machine.learners.episodic.pairing import Places, count_pairings
 from yoked_machine.protocol import Effort, Percept, Screen
 from yoked_stimuli.manifest import KINDS
@@ -28,7 +28,7 @@ class EpisodicLearner:
 
     def __init__(self, seed: int = 0, device: str = "cpu") -> None:
         """It draws nothing at random and trains nothing, so it needs neither argument."""
-        self._memories = {kind: Memory() for kind in KINDS}
+        self._memories = {kind: StimulusMemory() for kind in KINDS}
         self._screens: Counter[Places] = Counter()
         self._together: dict[tuple[int, int], None] = {}
         self._rejected: dict[tuple[int, int], None] = {}

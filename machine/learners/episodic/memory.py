@@ -10,7 +10,7 @@ _STEPS = 32
 _ALWAYS_RESCALED = 32  # beyond this many stimuli the scale is taken anew only at each doubling
 
 
-class Memory:
+class StimulusMemory:
     """A picture is a sequence of one step, so both kinds are compared in the same way.
 
     Features are scaled by the statistics of what is in the memory, and so never by anything later.

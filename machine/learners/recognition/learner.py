@@ -10,7 +10,7 @@ import numpy as np
 from yoked_machine.block import Rejection, Trial
 from yoked_machine.learners.recognition.distances import feature_digest
 from yoked_machine.learners.recognition.memory import ABILITIES, ABILITY_SHARES, Memory
-from yoked_machine.learners.recognition.moments import Experience, Moment, Register, choice_made, contents
+from yoked_machine.learners.recognition.moments import Experience, Moment, StimuliMet, choice_made, contents
 from yoked_machine.protocol import Percept, Screen
 
 
@@ -29,7 +29,7 @@ class MemoryFactory:
 class MemoryLearner:
     def __init__(self, memory: Memory, seed: int, *, own_answers: bool) -> None:
         self._memory, self._seed, self._own_answers = memory, seed, own_answers
-        self._words, self._pictures = Register(), Register()
+        self._words, self._pictures = StimuliMet(), StimuliMet()
         self._time_s = 0.0
         self._steps = 0
 

@@ -71,7 +71,7 @@ class Moment:
 
 
 @dataclass
-class Register:
+class StimuliMet:
     """The different recordings, or pictures, that one block has met, numbered from 1 as they came."""
 
     rows: dict[bytes, int] = field(default_factory=dict)
@@ -101,43 +101,43 @@ class Register:
 
 
 @dataclass(frozen=True, slots=True)
-class Episode:
-    """One screen of one block."""
+class CodedScreen:
+    """One screen of one block, with each stimulus as its row in the learner's table."""
 
     task: Task
-    words: tuple[int, ...]  # rows
+    words: tuple[int, ...]
     pictures: tuple[int, ...]
     time_s: float
     options: int = 0  # of a test whose answer is predicted
 
 
 @dataclass(frozen=True)
-class Course:
+class CodedBlock:
     """One person's block, with numbers in place of stimuli."""
 
-    episodes: tuple[Episode, ...]
+    screens: tuple[CodedScreen, ...]
     word_distances: np.ndarray
     picture_distances: np.ndarray
 
     @property
     def key(self) -> Hashable:
         """Equal for two blocks that a learner cannot tell apart."""
-        return self.episodes, self.word_distances.tobytes(), self.picture_distances.tobytes()
+        return self.screens, self.word_distances.tobytes(), self.picture_distances.tobytes()
 
     @property
     def options(self) -> int:
-        return sum(episode.options for episode in self.episodes)
+        return sum(screen.options for screen in self.screens)
 
 
 class Batch:
     """Blocks laid side by side. Those whose next screens have the same task take them together."""
 
-    def __init__(self, courses: Sequence[Course]) -> None:
-        self.size = len(courses)
-        self._words = _side_by_side([course.word_distances for course in courses])
-        self._pictures = _side_by_side([course.picture_distances for course in courses])
+    def __init__(self, blocks: Sequence[CodedBlock]) -> None:
+        self.size = len(blocks)
+        self._words = _side_by_side([block.word_distances for block in blocks])
+        self._pictures = _side_by_side([block.picture_distances for block in blocks])
         self._ticks = []
-        left = [list(reversed(course.episodes)) for course in courses]
+        left = [list(reversed(block.screens)) for block in blocks]
         clocks = np.zeros(self.size)
         while longest := max(left, key=len):
             task = longest[-1].task
@@ -150,7 +150,7 @@ class Batch:
             self._ticks.append((task, words, pictures, gaps, options))
 
     def moments(self) -> Iterator[tuple[Moment, np.ndarray]]:
-        """Each moment, with each block's `Episode.options`."""
+        """Each moment, with each block's `CodedScreen.options`."""
         words_met = pictures_met = np.zeros(self.size, dtype=int)
         for task, words, pictures, gaps, options in self._ticks:
             words_met = np.maximum(words_met, words.max(axis=0))

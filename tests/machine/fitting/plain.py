@@ -6,14 +6,14 @@ from yoked_machine.learners.recognition.memory import ABILITIES, ABILITY_SHARES
 
 
 def plain_predictor(learner, held, people):
-    """Takes what `CoursePredictor` takes and gives what it gives."""
+    """Takes what `BlockPredictor` takes and gives what it gives."""
     memory = {"associative": Associations, "hypothesis": Guesses}[learner]
 
     def one_setting(values):
         return [
-            sum(share * take(memory, values, ability, course) for ability, share in abilities)
+            sum(share * take(memory, values, ability, block) for ability, share in abilities)
             for person in people
-            for course in person
+            for block in person
             for abilities in [zip(ABILITIES, ABILITY_SHARES, strict=True)]
         ]
 
@@ -28,19 +28,19 @@ def alike(distances, confusion):
     return 1 / (1 + (distances.astype(float) / confusion) ** 16)
 
 
-def take(memory, v, ability, course):
-    words_alike = alike(course.word_distances, v["word_confusion"])
-    pictures_alike = alike(course.picture_distances, v["picture_confusion"])
-    learner = memory(v, np.exp(v["spread"] * ability), course)
+def take(memory, v, ability, block):
+    words_alike = alike(block.word_distances, v["word_confusion"])
+    pictures_alike = alike(block.picture_distances, v["picture_confusion"])
+    learner = memory(v, np.exp(v["spread"] * ability), block)
     words_met = pictures_met = clock = 0
     predicted = []
-    for episode in course.episodes:
-        task, rows, columns = episode.task, list(episode.words), list(episode.pictures)
+    for screen in block.screens:
+        task, rows, columns = screen.task, list(screen.words), list(screen.pictures)
         words_met, pictures_met = max([words_met, *rows]), max([pictures_met, *columns])
         words, pictures = words_alike[rows], pictures_alike[columns]
         words[:, words_met + 1 :] = pictures[:, pictures_met + 1 :] = 0
-        learner.table *= (1 + max(episode.time_s - clock, 0) / 3600) ** -v["forgetting"]
-        clock = max(clock, episode.time_s)
+        learner.table *= (1 + max(screen.time_s - clock, 0) / 3600) ** -v["forgetting"]
+        clock = max(clock, screen.time_s)
         if task not in ("choice", "rejection"):
             learner.table *= 1 - v["decay"]
         if task == "rejection":
@@ -50,15 +50,15 @@ def take(memory, v, ability, course):
         else:
             weight = 0 if task == "match" or v["own_answers"] else v["test_learning"]
             chances = learner.test(task, rows, columns, words, pictures, weight)
-            if episode.options:
+            if screen.options:
                 predicted += list((1 - v["lapse"]) * chances + v["lapse"] / len(chances))
     return np.array(predicted)
 
 
 class Associations:
-    def __init__(self, v, ability, course):
+    def __init__(self, v, ability, block):
         self.v, self.ability = v, ability
-        self.table = np.zeros((len(course.word_distances), len(course.picture_distances)))
+        self.table = np.zeros((len(block.word_distances), len(block.picture_distances)))
 
     def study(self, task, rows, columns, words, pictures, weight):
         if rows and columns:
@@ -88,9 +88,9 @@ class Associations:
 
 
 class Guesses:
-    def __init__(self, v, ability, course):
-        self.v, self.distances, self.heard = v, course.word_distances, 0
-        self.table = np.zeros((len(course.word_distances), len(course.picture_distances)))
+    def __init__(self, v, ability, block):
+        self.v, self.distances, self.heard = v, block.word_distances, 0
+        self.table = np.zeros((len(block.word_distances), len(block.picture_distances)))
         confirmed = 1 - (1 - v["recall"]) * (1 - v["confirmation"])
         self.new, self.confirmed = (p * ability / (p * ability + 1 - p) for p in (v["recall"], confirmed))
 
