@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.tables import make_table
 
 DATA = ("trials", "exposures", "effort", "held_out")

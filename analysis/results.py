@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.dataset import Dataset
 from yoked_analysis.paper import claims, design
 from yoked_analysis.second_process import share
@@ -27,7 +27,7 @@ from yoked_analysis.stats.seeds import average_seeds, revisions_apart
 from yoked_analysis.stats.sensitivity import sensitivity, sensitivity_tests
 from yoked_analysis.stats.summaries import CELL
 from yoked_analysis.stats.tests_table import rows_of
-from yoked_analysis.tables import make_table
+from yoked_analysis.tables import Row, make_table
 from yoked_core.progress import track
 from yoked_humanexp.schedule.step import PROBE, PROBE_LEVEL
 from yoked_humanexp.settings.analysis import AnalysisSettings
@@ -71,6 +71,7 @@ def screened(dataset: Dataset, settings: AnalysisSettings) -> Dataset:
 
 
 def as_sample(trials: pd.DataFrame, exposures: pd.DataFrame, labels: Sequence[str]) -> Sample:
+    """A sample whose overall accuracies are of the trials that the paper's would be of."""
     return Sample(trials, exposures, labels, design.main_trials)
 
 
@@ -208,7 +209,7 @@ def _items(main: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
     return item_accuracy(main).astype({"item": "str"}).join(facts, on="item")
 
 
-def _by_exposure(exposures: pd.DataFrame, effort: pd.DataFrame) -> Iterator[summaries.Row]:
+def _by_exposure(exposures: pd.DataFrame, effort: pd.DataFrame) -> Iterator[Row]:
     counts_steps = effort["steps"].notna().groupby(effort["agent"]).transform("any")
     learnt = effort["steps"].notna().astype(float).where(counts_steps)
     effort = average_seeds(effort.assign(learnt=learnt), ["loss", "steps", "learnt"])

@@ -9,10 +9,9 @@ import pandas as pd
 
 from yoked_analysis.dataset import DATA, Dataset
 from yoked_analysis.export.steps import steps_table
-from yoked_analysis.sources.layout import Row
 from yoked_analysis.sources.replies import read_replies, written_questions
 from yoked_analysis.sources.sessions import took_part
-from yoked_analysis.tables import make_table
+from yoked_analysis.tables import Row, make_table
 from yoked_analysis.wording import flatten
 from yoked_humanexp.session.record import Record
 from yoked_humanexp.store.results import read_card

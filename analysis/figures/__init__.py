@@ -1,1 +1,1 @@
-"""Publication figures. Each takes tables, never a study."""
+"""Publication figures. Each takes results, and none reads a study."""

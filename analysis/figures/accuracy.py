@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.figures import style
-from yoked_analysis.figures.tasks import ALL, task_title, tasks_of
 from yoked_analysis.paper.design import QUERIES, UNSEEN
+from yoked_analysis.tasks import tasks_of, words_for
 from yoked_core.phrases import count
 from yoked_humanexp.simulation import published
 
@@ -23,7 +23,9 @@ def accuracy_by_shots(
     chance: float | None,
     overlay: bool,
 ) -> Figure:
-    means, individuals = (table.assign(shots=table["shots"].fillna(ALL)) for table in (means, individuals))
+    means, individuals = (
+        table.assign(shots=table["shots"].fillna(style.ANY_SHOTS)) for table in (means, individuals)
+    )
     levels = sorted({*means["shots"], *((1, 2, 3) if overlay else ())})
     figure = _by_task(
         means,
@@ -83,15 +85,14 @@ def _by_task(
                 axes, each_x, 100 * each["accuracy"], look.colour, 0.05 if agent in PEOPLE else 0.03
             )
             style.draw_means(axes, x, rows, look, value="accuracy", scale=100)
-        for values, look in _PUBLISHED if published_cell else ():
-            y = [100 * values.get(published_cell(task, level), np.nan) for level in levels]  # type: ignore[misc]
-            style.draw_published(axes, range(len(y)), y, look)
-        ticks, step = (
-            ["All" if each == ALL else str(each).capitalize() for each in levels],
-            1 + len(levels) // 13,
-        )
+        if published_cell:
+            for values, look in _PUBLISHED:
+                y = [100 * values.get(published_cell(task, level), np.nan) for level in levels]
+                style.draw_published(axes, range(len(y)), y, look)
+        ticks = ["All" if each == style.ANY_SHOTS else str(each).capitalize() for each in levels]
+        step = 1 + len(levels) // 13
         axes.set_xticks(range(0, len(levels), step), ticks[::step])
-        axes.set(title=task_title(task), xlim=(-0.45, len(levels) - 0.55))
+        axes.set(title=words_for(task).title, xlim=(-0.45, len(levels) - 0.55))
     style.accuracy_axes(panels, chance)
     overlaid = [look.key(hollow=True) for _, look in _PUBLISHED] if published_cell else []
     style.legend(figure, [look.key() for look in looks.values()] + overlaid)

@@ -18,7 +18,7 @@ def learners_against_people(
     place = {shots: n + 1.2 for n, shots in enumerate(levels)}
     learners = list(differences["agent"].unique())
     figure, (axes,) = style.panels(1, height=2.8)
-    axes.axhspan(-margin, margin, color="#e8e8e8", zorder=0)
+    axes.axhspan(-margin, margin, color=style.BAND, zorder=0)
     axes.axhline(0, color=style.GREY, linewidth=0.7, zorder=1)
     for learner, offset in zip(learners, style.dodge(len(learners), 0.7), strict=True):
         rows = differences[differences["agent"] == learner]
@@ -29,7 +29,7 @@ def learners_against_people(
     )
     axes.set(xlim=(-0.6, len(levels) + 0.8), ylabel="Learner minus participants (points)")
     axes.use_sticky_edges = False
-    band = Patch(color="#e8e8e8", label=f"Margin of ±{margin:g} points")
+    band = Patch(color=style.BAND, label=f"Margin of ±{margin:g} points")
     style.legend(figure, [*(looks[learner].key() for learner in learners), band])
     return figure
 
@@ -40,7 +40,7 @@ def hypothesis_estimates(tests: pd.DataFrame) -> Figure:
     for axes, test in zip(panels, tests.to_dict("records"), strict=True):
         scale, unit = (100, "percentage points") if test["unit"] == "proportion" else (1, test["unit"])
         if test["margin"]:
-            axes.axvspan(-scale * test["margin"], scale * test["margin"], color="#e8e8e8", zorder=0)
+            axes.axvspan(-scale * test["margin"], scale * test["margin"], color=style.BAND, zorder=0)
         axes.axvline(0, color=style.GREY, linewidth=0.7)
         axes.plot([scale * test["ci_low"], scale * test["ci_high"]], [0, 0], color="black")
         axes.plot(scale * test["estimate"], 0, color="black", marker="o")

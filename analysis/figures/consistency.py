@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.figures import style
 
 
@@ -23,7 +23,7 @@ def error_consistency_by_agent(kappas: pd.DataFrame, looks: Mapping[str, style.L
                 "undefined", (0, y), (4, 0), textcoords="offset points", va="center", color=style.GREY
             )
         elif ceiling and not np.isnan(row["ci_low"]):
-            axes.axvspan(row["ci_low"], row["ci_high"], color="#e8e8e8", zorder=0)
+            axes.axvspan(row["ci_low"], row["ci_high"], color=style.BAND, zorder=0)
         axes.plot([row["ci_low"], row["ci_high"]], [y, y], color=look.colour, linewidth=1)
         axes.plot(row["estimate"], y, color=look.colour, marker=look.marker)
         axes.plot(row["max_kappa"], y, color=look.colour, marker="|", markersize=9)

@@ -1,11 +1,13 @@
 """Each participant's accuracy: the paper's figure 4."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from yoked_analysis.figures import style
-from yoked_analysis.figures.tasks import ALL, task_title, tasks_of
+from yoked_analysis.tasks import tasks_of, words_for
 from yoked_core.phrases import count
 
 _MOST_NAMED = 60
@@ -13,14 +15,13 @@ _MOST_NAMED = 60
 
 def accuracy_by_participant(individuals: pd.DataFrame, chance: float | None) -> Figure:
     """`individuals` holds a row for each person, task and number of shots."""
-    each = individuals.fillna({"shots": ALL, "task": ""})
+    each = individuals.fillna({"shots": style.ANY_SHOTS, "task": ""})
     order = each.groupby("participant")["accuracy"].mean().sort_values(kind="stable").index
     tasks, levels = tasks_of(each), sorted(each["shots"].unique())
     looks = [
-        style.Look(
-            "All trials" if shots == ALL else count(shots, "shot"),
-            colour,
-            style.MARKERS[n % len(style.MARKERS)],
+        replace(
+            style.nth_look(n, "All trials" if shots == style.ANY_SHOTS else count(shots, "shot")),
+            colour=colour,
         )
         for n, (shots, colour) in enumerate(zip(levels, style.ramp(len(levels)), strict=True))
     ]
@@ -44,7 +45,7 @@ def accuracy_by_participant(individuals: pd.DataFrame, chance: float | None) -> 
                 linestyle="",
                 markersize=size,
             )
-        axes.set(title=task_title(task), xlim=(-0.5, len(order) - 0.5), xticks=[])
+        axes.set(title=words_for(task).title, xlim=(-0.5, len(order) - 0.5), xticks=[])
     if named:
         panels[-1].set_xticks(x, [style.short(name, 12) for name in order], rotation=90, fontsize=6.5)
     panels[-1].set_xlabel("Participants, from least to most accurate")

@@ -13,11 +13,7 @@ def power_curves(curves: pd.DataFrame, target: float) -> Figure:
     axes.axhline(100 * target, color=style.GREY, linewidth=0.7, linestyle="--")
     keys = []
     for n, (measure, rows) in enumerate(curves.groupby("measure", sort=False)):
-        look = style.Look(
-            style.short(str(measure), 90),
-            style.COLOURS[n % len(style.COLOURS)],
-            style.MARKERS[n % len(style.MARKERS)],
-        )
+        look = style.nth_look(n, style.short(str(measure), 90))
         axes.plot(
             rows["n"].to_numpy(float),
             100 * rows["power"],

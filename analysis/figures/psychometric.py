@@ -62,9 +62,9 @@ def _panel(
         look, rows = looks[curve.agent], points[points["agent"] == curve.agent]
         x = np.nan_to_num(on_axis(rows["probe_level"].to_numpy(dtype=float, na_value=np.nan)), nan=clean)
         style.draw_means(axes, x + offset, rows, look, value="accuracy", scale=100, joined=False)
-        if not curve.unfitted and curve.reached(curve.fit(correct))[0]:
+        if not curve.unfitted and curve.reached(fit := curve.fit(correct))[0]:
             fine = (np.geomspace if logarithmic else np.linspace)(curve.levels[0], curve.levels[-1], 100)
-            axes.plot(on_axis(fine), 100 * curve.accuracy(curve.fit(correct), fine), color=look.colour)
+            axes.plot(on_axis(fine), 100 * curve.accuracy(fit, fine), color=look.colour)
         found = thresholds[(thresholds["agent"] == curve.agent) & (thresholds["measure"] == THRESHOLD)]
         low, middle, high = found[["ci_low", "estimate", "ci_high"]].to_numpy()[0].clip(levels[0], levels[-1])
         axes.plot(on_axis([low, high]), [-3 - 3 * n] * 2, color=look.colour, linewidth=2)

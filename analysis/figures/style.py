@@ -15,14 +15,17 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.figures.fonts import HOUSE_FONT, cover_letters
 from yoked_analysis.wording import agent_name, opening
 from yoked_core.atomic import write_bytes
 
 WIDTH = 7.0  # inches: two journal columns
 GREY = "#8c8c8c"
+BAND = "#e8e8e8"  # behind a margin or an interval
+ANY_SHOTS = -1  # stands on an axis for shots that are not known
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe and Ito
 MARKERS = "s^DvPX*"
 STAMPS = {
@@ -59,10 +62,11 @@ def looks(agents: Sequence[str]) -> dict[str, Look]:
     """An agent looks the same in every figure."""
     learners = [agent for agent in agents if agent not in PEOPLE]
     people = {agent: Look(opening(agent_name(agent)), "#000000", "o") for agent in agents if agent in PEOPLE}
-    return people | {
-        name: Look(name, COLOURS[n % len(COLOURS)], MARKERS[n % len(MARKERS)])
-        for n, name in enumerate(learners)
-    }
+    return people | {name: nth_look(n, name) for n, name in enumerate(learners)}
+
+
+def nth_look(n: int, label: str) -> Look:
+    return Look(label, COLOURS[n % len(COLOURS)], MARKERS[n % len(MARKERS)])
 
 
 @contextmanager
@@ -100,6 +104,25 @@ def wrapped_panels(
     for axes in grid[count:]:
         axes.set_visible(False)
     return figure, grid[:count]
+
+
+def scatter_panels(
+    points: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    looks: Mapping[str, Look],
+    limits: tuple[float, float],
+    labels: tuple[str, str],
+) -> Figure:
+    """A panel for each agent, with its (x, y) points around the line on which x equals y."""
+    width = min(WIDTH, 1 + 2.4 * len(points))
+    figure, grid = wrapped_panels(len(points), 3, row_height=2.3, margin=0.4, width=width)
+    for axes, (agent, (x, y)) in zip(grid, points.items(), strict=True):
+        look = looks[agent]
+        axes.plot(limits, limits, color=GREY, linewidth=0.7)
+        axes.plot(x, y, color=look.colour, marker=look.marker, linestyle="", alpha=0.6, ms=3.5, mew=0)
+        axes.set(xlim=limits, ylim=limits, title=short(agent), xlabel=labels[0])
+    for axes in grid[::3]:
+        axes.set_ylabel(labels[1])
+    return figure
 
 
 def legend(figure: Figure, keys: Sequence[Artist]) -> None:

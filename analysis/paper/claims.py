@@ -8,8 +8,10 @@ import numpy as np
 from yoked_analysis.paper.design import SEEN, UNSEEN, designed_shots, shots_of_seen_and_unseen
 from yoked_analysis.stats.contrast import Term
 from yoked_analysis.stats.decisions import Decision, Test
+from yoked_analysis.stats.measures import MEASURES
 from yoked_analysis.stats.sample import Sample
-from yoked_analysis.stats.summaries import Row, difference
+from yoked_analysis.stats.summaries import difference
+from yoked_analysis.tables import Row
 
 HEADLINE, SUPPLEMENTARY, OTHER_LEARNERS = "headline", "supplementary", "other learners"
 ON_PAR, DIFFERENCE = "on_par", "learner_minus_people"
@@ -44,8 +46,8 @@ def paper_families(sample: Sample, learners: Sequence[str], margin: float) -> di
     return {
         HEADLINE: [
             *_learning(sample, sample.people, ""),
-            *_attention(sample, "listens", "listens", "Listens"),
-            *_attention(sample, "dwell_s", "dwell", "Dwell time"),
+            *_attention(sample, "listens"),
+            *_attention(sample, "dwell"),
             *(test for test in primary if test.name in DECIDING),
         ],
         SUPPLEMENTARY: [test for test in primary if test.name not in DECIDING],
@@ -168,8 +170,8 @@ def _learning(sample: Sample, agent: np.ndarray, learner: str) -> Iterator[Test]
     )
 
 
-def _attention(sample: Sample, outcome: str, name: str, noun: str) -> Iterator[Test]:
-    exposures = sample.exposures
+def _attention(sample: Sample, name: str) -> Iterator[Test]:
+    exposures, outcome, noun = sample.exposures, MEASURES[name].outcome, MEASURES[name].words
     values = exposures[outcome].where(exposures["exposure"].notna())
     free = bool(values.std() > _FIXED * values.mean())
 
@@ -180,7 +182,9 @@ def _attention(sample: Sample, outcome: str, name: str, noun: str) -> Iterator[T
             lacks = f"participants' {noun.lower()} on screens of one picture and one word"
         elif not free:
             lacks = f"{noun.lower()} that participants were free to vary"
-        return sample.test(f"{name}_{suffix}", measure, terms, lacks, outcome=outcome)
+        return sample.test(
+            f"{name}_{suffix}", measure, terms, lacks, outcome=outcome, scale=MEASURES[name].scale
+        )
 
     yield test("fall", f"{noun}, first exposure minus second", [1, -1])
     yield test("first_step", f"{noun}, fall after the first exposure minus fall after the second", [1, -2, 1])

@@ -8,6 +8,7 @@ import pandas as pd
 from yoked_analysis.stats.codes import column_codes, first_rows, group_codes, summing
 from yoked_analysis.stats.sample import Sample, clean
 from yoked_humanexp.schedule.labels import SEEN, UNSEEN
+from yoked_humanexp.schedule.step import GROUP
 from yoked_humanexp.session.repeats import ATTEMPT
 from yoked_humanexp.simulation import published
 
@@ -17,7 +18,9 @@ Accuracies = Mapping[published.Cell, float]
 
 _CELL = ("task", "shots", "query")
 _PAPER_CHANCE = 0.1
-_MOST, _LOST = 0.75, 0.1  # of the people, and of one's trials; these leave room for data that were lost
+# A design is recognised even if some data were lost.
+_MOST = 0.75  # the share of the people, or of the items, that must follow it
+_LOST = 0.1  # the share of one person's trials that may differ from the others'
 
 
 def main_trials(trials: pd.DataFrame) -> np.ndarray:
@@ -55,9 +58,7 @@ def designed_shots(sample: Sample, rows: np.ndarray) -> list[int]:
     person, shots = column_codes(trials["participant"]), column_codes(trials["shots"])
     shares = summing(person, 1 / np.bincount(person)[person]) @ np.eye(shots.max() + 1)[shots]
     people = trials.iloc[first_rows(person)]
-    usual = (
-        pd.DataFrame(shares).groupby(group_codes(people, ("list", "group"))).transform("median").to_numpy()
-    )
+    usual = pd.DataFrame(shares).groupby(group_codes(people, ("list", GROUP))).transform("median").to_numpy()
     alike = (np.abs(shares - usual).sum(axis=1) / 2 <= _LOST).sum()
     between = bool((np.count_nonzero(shares, axis=1) == 1).all())
     labelled = between and any(_sets_shots(people, label) for label in sample.labels)

@@ -20,7 +20,7 @@ from yoked_analysis.power.simulation import Simulation, only_for
 from yoked_analysis.results import claim_families, verdict_signs
 from yoked_analysis.stats.decisions import Outcomes, decide
 from yoked_analysis.stats.hypotheses import HYPOTHESES, statement
-from yoked_analysis.tables import make_table, write_table
+from yoked_analysis.tables import Row, make_table, write_table
 from yoked_analysis.wording import number
 from yoked_core.atomic import write_text
 from yoked_core.progress import track
@@ -70,14 +70,15 @@ def estimate_power(
     """The power table, at sizes that fill the lists evenly, up to where every verdict reaches `target`."""
     random = np.random.default_rng(seed)
     sizes = sorted({_whole_rounds(size, layout.lists) for size in _SIZES})
-    rows: list[dict] = []
+    rows: list[Row] = []
     for size in track(sizes, "Simulating study sizes"):
         simulation = Simulation(layout.sample(size, assumed.learners))
         at_size = list(_power_at(simulation, assumed, settings, studies, random))
         rows += [row | {"n": size} for row in at_size]
         if at_size and all(row["power"] >= max(target, 0.95) for row in at_size):
             break
-    last = {row["test"] for row in at_size}  # a few people can take their own choices for a design
+    # A few imported people can share a design by luck, so the largest size says what can be tested.
+    last = {row["test"] for row in at_size}
     table = make_table("power", [row for row in rows if row["test"] in last])
     order = table["test"].map(_kind).map([_OWN, _PAPERS, _SINGLE].index)
     return table.iloc[np.argsort(order, kind="stable")].reset_index(drop=True)
@@ -131,7 +132,7 @@ def _power_at(
     settings: AnalysisSettings,
     studies: int,
     random: np.random.Generator,
-) -> Iterator[dict]:
+) -> Iterator[Row]:
     """What the design cannot test has no power at any size, and no row."""
     families = claim_families(simulation.sample, settings, [])
     means = with_effects(simulation.means(assumed.world), families[HYPOTHESES], assumed.sizes)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.dataset import Dataset
 from yoked_analysis.results import as_sample
 from yoked_analysis.sources.labels import LabelColumns
-from yoked_analysis.sources.layout import Row, step_rows
+from yoked_analysis.sources.layout import step_rows
 from yoked_analysis.stats.codes import group_codes, occurrence
 from yoked_analysis.stats.sample import CONFIDENCE, ON_SCREENS, RT, Sample
-from yoked_analysis.tables import make_table
+from yoked_analysis.tables import Row, make_table
 from yoked_humanexp.design.plan import Item
 from yoked_humanexp.schedule.step import GROUP, Schedule
 from yoked_humanexp.store.study import Study

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.paper.design import Accuracies, expected_accuracy
 from yoked_analysis.stats.codes import combine, first_rows, group_codes, occurrence
 from yoked_analysis.stats.decisions import Test
@@ -25,10 +25,10 @@ _SAME_TRIAL = ("item", "task", "shots", "query", PROBE, PROBE_LEVEL)
 
 @dataclass(frozen=True)
 class World:
-    """The truth behind simulated studies. Spreads of accuracy are in log-odds, and of counts and times in
-    logs.
+    """The truth behind simulated studies.
 
-    An agent's accuracy in a cell that `people` or `learners` lacks is taken from the paper.
+    Spreads of accuracy are in log-odds, and those of counts and times in logs. An agent's accuracy in a cell
+    that `people` or `learners` lacks is taken from the paper.
     """
 
     people_spreads: Spreads

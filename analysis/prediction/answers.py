@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.dataset import Dataset
 from yoked_humanexp.store.fits import Fit
 

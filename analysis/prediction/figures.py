@@ -58,15 +58,7 @@ def by_label(levels: pd.DataFrame, people: style.Look, looks: Mapping[str, style
 
 
 def by_item(items: pd.DataFrame, looks: Mapping[str, style.Look]) -> Figure:
-    width = min(style.WIDTH, 1 + 2.4 * len(looks))
-    figure, panels = style.wrapped_panels(len(looks), _PER_ROW, row_height=2.3, margin=0.4, width=width)
     both = 100 * items[["accuracy", "p_correct"]].to_numpy(dtype=float)
+    points = {agent: tuple(both[(items["agent"] == agent).to_numpy()].T) for agent in looks}
     limits = (both.min() - 4, both.max() + 4)
-    for axes, (agent, look) in zip(panels, looks.items(), strict=True):
-        axes.plot(limits, limits, color=style.GREY, linewidth=0.7)
-        theirs = both[(items["agent"] == agent).to_numpy()].T
-        axes.plot(*theirs, color=look.colour, marker=look.marker, linestyle="", alpha=0.6, ms=3.5, mew=0)
-        axes.set(xlim=limits, ylim=limits, title=style.short(agent), xlabel="Observed (% right)")
-    for axes in panels[::_PER_ROW]:
-        axes.set_ylabel("Predicted (% right)")
-    return figure
+    return style.scatter_panels(points, looks, limits, ("Observed (% right)", "Predicted (% right)"))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from yoked_analysis.stats.estimate import Estimate
 from yoked_analysis.stats.labels import factors
 from yoked_analysis.stats.sample import Sample
 from yoked_analysis.stats.summaries import groups, mean_accuracy
-from yoked_analysis.tables import make_table
+from yoked_analysis.tables import Row, make_table
 from yoked_humanexp.store.fits import (
     ACCURACY_ONLY,
     CHANCE,
@@ -31,13 +30,12 @@ from yoked_humanexp.store.subjects import analysed_subjects
 
 ITEM = "item"
 
-Row = dict[str, Any]
 
 _DERIVED = ("task", "shots", "query")
 _UNSETTLED = "a search stopped short of the best fit, so the learner may do better than this"
-_TOLD = "own_answers is on, which lets it use the participant's earlier answers"
+_OWN_ANSWERS = "own_answers is on, which lets it use the participant's earlier answers"
 _OTHER_FOLDS = "the folds were not those of the best learner and of accuracy-only"
-_UNTOLD = "changes no prediction in this design, and stays at its default"
+_NO_EFFECT = "changes no prediction in this design, and stays at its default"
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +91,7 @@ def _comparison(
         if fit := fits.get(name):
             row["n_parameters"] = sum(each.interval is not None for each in fit.parameters or ())
             notes = {
-                _TOLD: fit.told_answers,
+                _OWN_ANSWERS: fit.told_answers,
                 _OTHER_FOLDS: _folds(fit) != fold_of,
                 _UNSETTLED: not all(fold.converged for fold in fit.folds.values()),
             }
@@ -118,7 +116,7 @@ def _parameters(fits: Mapping[str, Fit]) -> Iterator[Row]:
     for name, fit in fits.items():
         for each in fit.parameters or ():
             low, high = each.interval or (None, None)
-            note = _UNTOLD if each.interval is None else None if fit.converged else _UNSETTLED
+            note = _NO_EFFECT if each.interval is None else None if fit.converged else _UNSETTLED
             about = {"agent": name, "parameter": each.name, "parameter_meaning": each.meaning or None}
             yield about | {"estimate": each.estimate, "ci_low": low, "ci_high": high, "note": note}
 

@@ -7,16 +7,17 @@ import pandas as pd
 from yoked_analysis.results import Results
 from yoked_analysis.tables import filled
 from yoked_core.phrases import count, listed
+from yoked_humanexp.schedule.labels import SEEN
 
 _MOST_NAMED = 12
 
-_SEEN = "query (with seen ones)"
+_BOTH_QUERIES = "query (with seen ones)"
 _OPTIONS = "options (as a list or a count) or chance"
 _NEEDS = {
     "Accuracy by task, and the paper's comparison of the tasks": ("task",),
     "Learning over exposures": ("shots",),
-    "Seen against unseen queries": (_SEEN,),
-    "The test on first queries": (_SEEN, "times_asked"),
+    "Seen against unseen queries": (_BOTH_QUERIES,),
+    "The test on first queries": (_BOTH_QUERIES, "times_asked"),
     "Item variance in the tests and models, error consistency and item difficulty": ("item",),
     "Whether they pick the same wrong option": ("item", "response"),
     "Balance of the lists, and what a learner's runs on one list share": ("list",),
@@ -63,7 +64,7 @@ def about_learners(results: Results) -> Iterator[str]:
 
 def lacking(trials: pd.DataFrame) -> list[tuple[str, str]]:
     """The sections that a table from elsewhere lacks columns for."""
-    present = {*filled(trials), *([_SEEN] if (trials["query"] == "seen").any() else [])}
+    present = {*filled(trials), *([_BOTH_QUERIES] if (trials["query"] == SEEN).any() else [])}
     present |= {_OPTIONS} if trials["chance"].notna().all() else set()
     sections = [
         (section, [name for name in needs if name not in present]) for section, needs in _NEEDS.items()

@@ -3,7 +3,7 @@
 from yoked_analysis.prediction.results import Prediction
 from yoked_analysis.prediction.section import prediction_section
 from yoked_analysis.report import caveats, descriptive
-from yoked_analysis.report.findings_sections import further_sections, leading_sections
+from yoked_analysis.report.findings.sections import further_sections, leading_sections
 from yoked_analysis.report.methods.section import methods_section
 from yoked_analysis.report.quality import quality_section
 from yoked_analysis.report.terms import terms

@@ -2,26 +2,26 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.section import Cell, Grid
 from yoked_analysis.stats.consistency import BELOW_CEILING, KAPPA, SAME_WRONG
-from yoked_analysis.stats.estimate import CEILING
+from yoked_analysis.stats.estimate import ALPHA, CEILING
 from yoked_analysis.stats.items import DIFFICULTY
 from yoked_analysis.stats.models import Model
 from yoked_analysis.stats.tests_table import WITHHELD
+from yoked_analysis.tables import Row
 from yoked_analysis.wording import MISSING, agent_name, amount, number, opening, p_value, percent, span
-
-Row = dict[Any, Any]
 
 _TERMS = {
     r"C\(shots\)\[T\.(\d+)\]": r"\1 shots",
     r"C\(exposure\)\[T\.(\d+)\]": r"Exposure \1",
     r"task\[T\.(\w+)\]": r"\1",
-    r"C\(task_order\)\[T\.\d+\]": "Task came second",
+    r"C\(task_order\)\[T\.2\]": "Task came second",
+    r"C\(task_order\)\[T\.3\]": "Task came third",
+    r"C\(task_order\)\[T\.(\d+)\]": r"Task came \1th",
     r"center\(block\)": "Block position",
     r"center\((shot|exposure)s?\)": r"Each further \1",
     r"\[T\.(.*?)\]": r" is \1",
@@ -164,14 +164,7 @@ def consistency_grid(table: pd.DataFrame) -> Grid:
     rows = []
     for agent, group in table.groupby("agent", sort=False):
         found = {row["measure"]: row for row in group.to_dict("records")}
-        cells: list[Cell] = [
-            MISSING
-            if name not in found
-            else ("undefined" if pd.isna(found[name]["note"]) else WITHHELD)
-            if pd.isna(found[name]["estimate"])
-            else with_interval(found[name], *form[1:])
-            for name, form in shown.items()
-        ]
+        cells = [_agreement(found.get(name), *form[1:]) for name, form in shown.items()]
         pairs, undefined = found[KAPPA]["pairs"], found[KAPPA]["undefined"]
         label = "Another participant (ceiling)" if agent in PEOPLE else str(agent)
         cells.insert(1, number(found[KAPPA]["max_kappa"], 2))
@@ -195,6 +188,14 @@ def _accuracy(row: Row) -> Cell:
     return mark + percent(row["accuracy"]).removesuffix("%"), span(row["ci_low"], row["ci_high"], 1, 100)
 
 
+def _agreement(row: Row | None, digits: int, scale: float) -> Cell:
+    if row is None:
+        return MISSING
+    if pd.isna(row["estimate"]):
+        return "undefined" if pd.isna(row["note"]) else WITHHELD
+    return with_interval(row, digits, scale)
+
+
 def with_interval(row: Row, digits: int = 2, scale: float = 1) -> Cell:
     return number(scale * row["estimate"], digits), span(row["ci_low"], row["ci_high"], digits, scale)
 
@@ -203,7 +204,7 @@ def _coefficient(row: Row | None) -> Cell:
     if row is None or pd.isna(row["estimate"]):
         return MISSING
     error = "" if pd.isna(row["se"]) else f"({number(row['se'], 2)})"
-    return ("* " if row["p_holm"] < 0.05 else "") + number(row["estimate"], 2), error
+    return ("* " if row["p_holm"] < ALPHA else "") + number(row["estimate"], 2), error
 
 
 def _term(term: str) -> str:

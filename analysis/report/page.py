@@ -11,7 +11,7 @@ from yoked_analysis.figures import style
 from yoked_analysis.prediction.results import compare_fits
 from yoked_analysis.report import caveats, contents
 from yoked_analysis.report.drawing import Drawn, draw_all
-from yoked_analysis.report.findings_sections import worded_tables
+from yoked_analysis.report.findings.sections import worded_tables
 from yoked_analysis.results import Results
 from yoked_analysis.section import Listing, Plot, walk
 from yoked_analysis.tables import codebook, write_table

@@ -2,22 +2,15 @@
 
 from yoked_analysis.results import Results
 from yoked_analysis.section import Terms
-
-# Each task's name in a sentence, and what a participant has to do.
-TASK_TERMS = {
-    "IR": ("image retrieval (IR)", "hear a word and pick its picture"),
-    "AR": ("audio retrieval (AR)", "see a picture and pick its word"),
-    "match": ("the yes-or-no task (match)", "say whether a picture and a word belonged together"),
-}
+from yoked_analysis.tasks import TASK_WORDS
+from yoked_analysis.wording import opening
 
 
 def terms(results: Results) -> Terms:
     """Only those that this study needs."""
     trials, tasks = results.dataset.trials, set(results.dataset.trials["task"].dropna())
     needed = {
-        "IR": ("Image retrieval: hear a word and pick its picture.", "IR" in tasks),
-        "AR": ("Audio retrieval: see a picture and pick its word.", "AR" in tasks),
-        "match": ("See a picture, hear a word, and say whether they belong together.", "match" in tasks),
+        **{name: (f"{opening(task.name)}: {task.does}.", name in tasks) for name, task in TASK_WORDS.items()},
         "Shots": ("How often an object was studied with its word before the test.", trials["shots"].count()),
         "Seen, unseen": (
             "The query is the picture or recording that a test asks about. It is seen if that very one was "

@@ -19,7 +19,10 @@ _shareable = lru_cache(4096)(without_folders)
 
 
 def column_for(label: str, taken: Collection[str] = RESERVED, prefix: str = PREFIX) -> str:
-    """A label that has the name of one of Yoked's columns gets a prefix, and so does one that looks so."""
+    """A label that has the name of one of Yoked's columns gets a prefix.
+
+    So does one that is such a name with the prefix already, so that two labels never share a column.
+    """
     bare = label
     while bare.startswith(prefix):
         bare = bare.removeprefix(prefix)

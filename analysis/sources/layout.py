@@ -1,14 +1,12 @@
 """A participant's steps as rows, before anyone has answered. The learners yoked to them share these."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from yoked_analysis.sources.labels import LabelColumns
+from yoked_analysis.tables import Row
 from yoked_humanexp.schedule.labels import derive_labels
 from yoked_humanexp.schedule.step import Step
 from yoked_stimuli.manifest import Stimulus
-
-Row = dict[str, Any]
 
 
 def step_rows(

@@ -5,8 +5,7 @@ from contextlib import suppress
 
 import pandas as pd
 
-from yoked_analysis.sources.layout import Row
-from yoked_analysis.tables import make_table
+from yoked_analysis.tables import Row, make_table
 from yoked_core.errors import YokedError
 from yoked_humanexp.session.record import Record
 from yoked_humanexp.settings.wording import Question, read_wording

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from yoked_analysis.sources.labels import LabelColumns
-from yoked_analysis.sources.layout import Row
+from yoked_analysis.tables import Row
 from yoked_core.phrases import count
 from yoked_humanexp.schedule.step import Step
 from yoked_humanexp.session.record import Record

@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
 from yoked_analysis.dataset import DATA, Dataset
 from yoked_analysis.sources import history, responses
 from yoked_analysis.sources.labels import LEFT_OUT, LabelColumns
-from yoked_analysis.sources.layout import Row, step_rows
+from yoked_analysis.sources.layout import step_rows
 from yoked_analysis.sources.sessions import dropped_out, interruption_rows, participant_rows
-from yoked_analysis.tables import make_table
+from yoked_analysis.tables import Row, make_table
 from yoked_core.progress import track
 from yoked_humanexp.schedule.step import Step
 from yoked_humanexp.session.record import Record
@@ -170,7 +169,7 @@ def _why_left_out(step: Step, excluded: Collection[str], finished: bool) -> str 
     return None if finished else "unfinished"
 
 
-def _run_rows(inventories: Mapping[str, Inventory], subjects: Sequence[Subject]) -> Iterator[dict[str, Any]]:
+def _run_rows(inventories: Mapping[str, Inventory], subjects: Sequence[Subject]) -> Iterator[Row]:
     for learner, inventory in inventories.items():
         states = {"current": inventory.reported, "stale": inventory.stale, "missing": inventory.missing}
         counts = {

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_core.phrases import count, listed
 
 _OUTCOMES = ["correct", "response", "rt_s", "rt_ms", "rt", "confidence"]

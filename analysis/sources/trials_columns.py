@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.privacy import without_folders
 from yoked_analysis.sources.labels import PREFIX, column_for
 from yoked_analysis.tables import COLUMNS, TABLES
@@ -64,9 +64,8 @@ class Columns:
             elif _BOOKKEEPING.fullmatch(name):
                 unused.append(names[name])
             else:
-                labels[names[name] if name.startswith(PREFIX) else column_for(names[name])] = _label_values(
-                    cells
-                )
+                column = names[name] if name.startswith(PREFIX) else column_for(names[name])
+                labels[column] = _label_values(cells)
         if len(labels) > _MOST_LABELS:
             raise YokedError(f"{source} has over {_MOST_LABELS} further columns. Keep those to be analysed.")
         if unused:
@@ -122,11 +121,7 @@ class Columns:
             options = table["options"]
             chance = 1 / options.map(lambda o: o if isinstance(o, int) else len(o), na_action="ignore")
             table["chance"] = table["chance"].fillna(chance) if "chance" in table else chance
-            table["options"] = options.map(lambda o: ";".join(o) if isinstance(o, _Options) else None)
-
-
-class _Options(list[str]):
-    """Tells a trial's options from their number."""
+            table["options"] = options.map(lambda o: ";".join(o) if isinstance(o, list) else None)
 
 
 def _names_that_look_missing(text: pd.DataFrame, notes: list[str]) -> set[str]:
@@ -169,16 +164,15 @@ def _converter(name: str) -> tuple[Callable[[str], Any], str]:
     return lambda cell: _name(name, cell), "a name or id"
 
 
-def _options(cell: str) -> int | _Options:
+def _options(cell: str) -> int | list[str]:
+    """The number of options, or their names."""
     with suppress(ValueError):
         return _within(parse_whole(cell), 2, _MOST_OPTIONS)
     separator = next((one for one in ";|," if one in cell), None)
     inside = re.sub(r"^(c\(|[\[(])(.*)[\])]$", r"\2", cell)  # as R, JSON and Python write a list
     if separator is None and inside == cell:  # a space may lie within one name
         raise ValueError(cell)
-    options = _Options(
-        without_folders(part.strip(" '\"")) for part in inside.split(separator) if part.strip()
-    )
+    options = [without_folders(part.strip(" '\"")) for part in inside.split(separator) if part.strip()]
     _within(len(options), 2, _MOST_OPTIONS)
     return options
 

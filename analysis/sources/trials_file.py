@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.dataset import Dataset
 from yoked_analysis.sources import trials_checks as checks
 from yoked_analysis.sources.trials_columns import Columns

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.stats.codes import column_codes, combine, distinct_within, first_rows, summing
 
 FEW = 6  # fewer items or blocks than this say too little about how others would differ
@@ -145,7 +145,7 @@ class Clusters:
         shares = np.bincount(pair, self._within * counted)
         concentration = np.bincount(self._cell[first_rows(pair)], shares**2)
         sizes = np.bincount(codes, leverage * counted)
-        effective = sizes.sum() ** 2 / (sizes**2).sum()  # Kish's number of clusters
+        effective = sizes.sum() ** 2 / (sizes**2).sum()  # the effective number of clusters (Kish, 1965)
         lost = np.average(concentration[self._cell], weights=leverage * counted)
         first = first_rows(self._bundle)
         inside = counted[first]

@@ -5,18 +5,19 @@ from itertools import combinations, product
 
 import numpy as np
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.stats.codes import column_codes
 from yoked_analysis.stats.decisions import FEWEST_PARTICIPANTS, Test
 from yoked_analysis.stats.labels import CROSS, Factor
-from yoked_analysis.stats.measures import MEASURES, Cell, Measure
+from yoked_analysis.stats.measures import MEASURES, Measure, WeightedRows
 from yoked_analysis.stats.sample import Sample
-from yoked_analysis.stats.summaries import Row, mean_accuracy
+from yoked_analysis.stats.summaries import mean_accuracy
+from yoked_analysis.tables import Row
 from yoked_analysis.wording import agent_name
 
 _ALL_PAIRS = 4  # with more levels than this, each is compared only with the first
 _MOST_SHOTS = 6
-_MANY = 10  # participants
+_MANY = 10  # participants, above which a level that very few of them reached is not tested
 
 
 def by_condition(sample: Sample, factors: Sequence[Factor], agents: Sequence[str]) -> Iterator[Row]:
@@ -47,11 +48,11 @@ def condition_tests(
     """
     own, learner = sample.where("agent", agent), "" if agent in PEOPLE else agent
     paired = list(zip((1, -1), sample.paired(learner), strict=True)) if learner else []
-    asked: list[tuple[str, str, str, list[Cell]]] = []
+    asked: list[tuple[str, str, str, list[WeightedRows]]] = []
     for factor in factors:
         if not factor.parts:
             for words, sides in _differences(sample, factor):
-                cells: list[Cell] = [(sign, own, rows) for sign, rows in sides]
+                cells: list[WeightedRows] = [(sign, own, rows) for sign, rows in sides]
                 asked.append(("condition", factor.name, f"{words}, {agent_name(agent)}", cells))
                 cells = [(side * sign, who, rows) for side, who in paired for sign, rows in sides]
                 words = f"{words}, {learner} minus participants"
@@ -67,7 +68,7 @@ def condition_tests(
             f"{label}: {words}" if measure.scale == "proportion" else f"{measure.words} by {label}: {words}"
         )
         test = measure.test(sample, name, words, cells, "both levels", learner=learner, columns=columns)
-        if _worth_a_row(sample, test):
+        if _is_reported(sample, test):
             yield test
 
 
@@ -83,10 +84,10 @@ def simple_effects(sample: Sample, factors: Sequence[Factor], agent: str) -> Ite
     for outer, inner in (sorted(factor.parts, key=spread) for factor in factors if len(factor.parts) == 2):
         for (level, within), (words, sides) in product(outer.levels.items(), _differences(sample, inner)):
             words = f"{inner.name}: {words}, where {outer.name} is {level}"
-            cells: list[Cell] = [(sign, own, within & rows) for sign, rows in sides]
+            cells: list[WeightedRows] = [(sign, own, within & rows) for sign, rows in sides]
             columns = {"condition": f"{outer.name}{CROSS}{inner.name}"}
             test = MEASURES["accuracy"].test(sample, "simple_effect", words, cells, "", columns=columns)
-            if _worth_a_row(sample, test):
+            if _is_reported(sample, test):
                 yield test
 
 
@@ -98,11 +99,11 @@ def chance_tests(sample: Sample, factors: Sequence[Factor]) -> Iterator[Test]:
         columns = {"condition": label} if label else {}
         terms = [(1.0, sample.people & rows)]
         test = sample.test("above_chance", words, terms, "", against_chance=True, columns=columns)
-        if _worth_a_row(sample, test):
+        if _is_reported(sample, test):
             yield test
 
 
-def _worth_a_row(sample: Sample, test: Test) -> bool:
+def _is_reported(sample: Sample, test: Test) -> bool:
     """A level that only one or two of many people reached would add nothing but a harsher correction."""
     rare = test.contrast.fewest < FEWEST_PARTICIPANTS and sample.participants > _MANY
     return test.contrast.complete and not rare

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.stats.codes import column_codes, combine, first_rows, group_codes, summing
 from yoked_analysis.stats.estimate import Estimate, bounded
 from yoked_analysis.stats.pairs import pairs_by_agent
-from yoked_analysis.tables import filled
+from yoked_analysis.tables import Row, filled
 from yoked_core.errors import YokedError
 from yoked_humanexp.schedule.step import PROBE, PROBE_LEVEL
 
@@ -175,7 +175,7 @@ def _comparable(learner: Kappa, people: Kappa) -> np.ndarray:
     return np.abs(np.log(learner.gain / people.gain)) < np.log(_ALIKE)
 
 
-def consistency(trials: pd.DataFrame) -> Iterator[dict[str, Any]]:
+def consistency(trials: pd.DataFrame) -> Iterator[Row]:
     """κ and shared wrong options, for people with each other and for each learner's seeds with its person."""
     trials = filled(trials)
     if "item" not in trials or not trials["agent"].isin(PEOPLE).any():

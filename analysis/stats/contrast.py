@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.stats.clusters import Clusters
 from yoked_analysis.stats.codes import column_codes, combine, distinct_within, summing
 from yoked_analysis.stats.estimate import Estimate, bounded

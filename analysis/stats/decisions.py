@@ -8,8 +8,8 @@ import numpy as np
 from yoked_analysis.stats.contrast import Contrast, Scale
 from yoked_analysis.stats.estimate import ALPHA, CEILING, Estimate
 
-VERDICTS = {1: "supported", 0: "inconclusive", -1: "contradicted"}
-NOT_TESTED = "not tested"
+INCONCLUSIVE, NOT_TESTED = "inconclusive", "not tested"
+VERDICTS = {1: "supported", 0: INCONCLUSIVE, -1: "contradicted"}
 FEWEST_PARTICIPANTS = 3  # in any mean of a contrast; with fewer, tests err more often than they say
 
 Outcomes = Mapping[str, np.ndarray]  # under a column's name, of shape (rows of its table, studies)

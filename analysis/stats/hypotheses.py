@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.stats.decisions import Test
 from yoked_analysis.stats.labels import CLEAN, numbers
-from yoked_analysis.stats.measures import MEASURES, Cell
+from yoked_analysis.stats.measures import MEASURES, WeightedRows
 from yoked_analysis.stats.sample import ON_SCREENS, Sample
 from yoked_core.errors import did_you_mean
 from yoked_core.phrases import listed
@@ -118,25 +118,25 @@ def learners_named(hypothesis: Hypothesis) -> list[str]:
     return [str(name) for name in named.get(_AGENT) or [hypothesis.agent] if name not in (*_PEOPLE, CHANCE)]
 
 
-def _cells(sample: Sample, hypothesis: Hypothesis) -> list[Cell]:
+def _cells(sample: Sample, hypothesis: Hypothesis) -> list[WeightedRows]:
     outcome = MEASURES[hypothesis.measure].outcome
     table = sample.table(outcome)
-    sides = [
-        [(sign, {hypothesis.label: level}) for sign, level in zip((1, -1), hypothesis.levels, strict=True)]
-    ]
-    if hypothesis.against_chance:
-        del sides[0][1]
+    compared = [(hypothesis.label, hypothesis.levels[:1] if hypothesis.against_chance else hypothesis.levels)]
     if hypothesis.by and hypothesis.by_levels:
-        sides.append(
-            [(s, {hypothesis.by: level}) for s, level in zip((1, -1), hypothesis.by_levels, strict=True)]
-        )
+        compared.append((hypothesis.by, hypothesis.by_levels))
+    sides = [
+        [(sign, name, level) for sign, level in zip((1, -1), levels, strict=False)]
+        for name, levels in compared
+    ]
     cells = []
     for cell in product(*sides):
         wanted = {_AGENT: hypothesis.agent, **hypothesis.where}
-        wanted |= {name: level for _, side in cell for name, level in side.items()}
+        wanted |= {name: level for _, name, level in cell}
         agent = _rows(table, _AGENT, wanted.pop(_AGENT))
-        rows = np.all([agent | True, *(_rows(table, name, level) for name, level in wanted.items())], axis=0)
-        cells.append((float(np.prod([sign for sign, _ in cell])), agent, rows))
+        rows = np.ones(len(table), dtype=bool)
+        for name, level in wanted.items():
+            rows &= _rows(table, name, level)
+        cells.append((float(np.prod([sign for sign, _, _ in cell])), agent, rows))
     if outcome in ON_SCREENS:
         return cells
     kept = sample.narrowest([agent & rows for _, agent, rows in cells])

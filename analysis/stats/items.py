@@ -1,14 +1,14 @@
 """Which items are hard, and whether the same ones are hard for people and for learners."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.stats.estimate import ALPHA
+from yoked_analysis.tables import Row
 
 DIFFICULTY = "item difficulty"
 
@@ -19,8 +19,8 @@ def item_accuracy(trials: pd.DataFrame) -> pd.DataFrame:
     return items.agg(accuracy=("correct", "mean"), n=("participant", "nunique"))
 
 
-def difficulty_correlations(trials: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    """Spearman's ρ over items between people and each learner, with Bonett and Wright's interval."""
+def difficulty_correlations(trials: pd.DataFrame) -> Iterator[Row]:
+    """Spearman's ρ over items between people and each learner, with Bonett and Wright's (2000) interval."""
     # While the lists are unevenly filled, an item that has had fewer shots would look hard to everyone.
     usual = trials.groupby(["agent", "task", "shots"], observed=True, dropna=False)["correct"].transform(
         "mean"

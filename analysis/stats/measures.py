@@ -10,7 +10,7 @@ from yoked_analysis.stats.contrast import Scale, Term
 from yoked_analysis.stats.decisions import Test
 from yoked_analysis.stats.sample import CONFIDENCE, RT, Sample
 
-Cell = tuple[float, np.ndarray, np.ndarray]  # a weight, an agent's rows, and a condition's rows
+WeightedRows = tuple[float, np.ndarray, np.ndarray]  # a weight, an agent's rows, and a condition's rows
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,14 @@ class Measure:
     outcome: str
     scale: Scale
 
-    def terms(self, sample: Sample, cells: Sequence[Cell]) -> list[Term]:
+    def terms(self, sample: Sample, cells: Sequence[WeightedRows]) -> list[Term]:
         if self.scale != "z":
             return [(weight, agent & condition) for weight, agent, condition in cells]
         # d′ is z(right when the answer is yes) + z(right when it is no).
         return [(w, rows) for w, agent, condition in cells for rows in yes_and_no(sample, agent, condition)]
 
     def test(
-        self, sample: Sample, name: str, words: str, cells: Sequence[Cell], lacks: str, **more: Any
+        self, sample: Sample, name: str, words: str, cells: Sequence[WeightedRows], lacks: str, **more: Any
     ) -> Test:
         terms = self.terms(sample, cells)
         return sample.test(name, words, terms, lacks, outcome=self.outcome, scale=self.scale, **more)

@@ -16,7 +16,7 @@ from yoked_core.phrases import listed
 
 
 @dataclass(frozen=True)
-class Fit:
+class MixedFit:
     terms: pd.DataFrame  # indexed by term: estimate, se, z, p, ci_low, ci_high
     sds: dict[str, float]  # of each group's intercepts
     log_likelihood: float
@@ -46,7 +46,7 @@ def fit_logistic(table: pd.DataFrame, formula: str, groups: str | Sequence[str])
     return fit.terms
 
 
-def fit_mixed(table: pd.DataFrame, formula: str, groups: Sequence[str], family: Family) -> Fit:
+def fit_mixed(table: pd.DataFrame, formula: str, groups: Sequence[str], family: Family) -> MixedFit:
     y, design, labels = _matrices(table, formula, groups)
     x = design.to_numpy(dtype=float)
     if family == "logistic" and not np.all((y >= 0) & (y <= 1)):
@@ -79,7 +79,7 @@ def fit_mixed(table: pd.DataFrame, formula: str, groups: Sequence[str], family: 
     if singular := [group for group, sd in sds.items() if sd < SINGULAR_SD]:
         notes.append(f"The fit is singular: the variance by {listed(singular)} is estimated as zero.")
     estimate[~bounded] = se[~bounded] = np.nan
-    return Fit(_terms(design.columns, estimate, se), sds, log_likelihood, tuple(notes))
+    return MixedFit(_terms(design.columns, estimate, se), sds, log_likelihood, tuple(notes))
 
 
 def _matrices(
@@ -155,6 +155,6 @@ def _terms(names: pd.Index, estimate: np.ndarray, se: np.ndarray) -> pd.DataFram
     )
 
 
-def _unfitted(names: pd.Index, why: str) -> Fit:
+def _unfitted(names: pd.Index, why: str) -> MixedFit:
     unknown = np.full(len(names), np.nan)
-    return Fit(_terms(names, unknown, unknown), {}, np.nan, (why,))
+    return MixedFit(_terms(names, unknown, unknown), {}, np.nan, (why,))

@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.stats.decisions import holm
 from yoked_analysis.stats.labels import Factor
-from yoked_analysis.stats.mixed import Family, Fit, fit_mixed
+from yoked_analysis.stats.mixed import Family, MixedFit, fit_mixed
 from yoked_analysis.stats.sample import Sample
 
 _MOST_LEVELS = 12  # of a term; shots or exposures with more are fitted as a straight line
@@ -23,7 +23,7 @@ class Model:
     agent: str
     response: str  # accuracy, listens, dwell, or "accuracy by" a label
     formula: str  # as lme4 would write it
-    fit: Fit
+    fit: MixedFit
 
     def table(self) -> pd.DataFrame:
         terms = self.fit.terms.reset_index()

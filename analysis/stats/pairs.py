@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.stats.codes import column_codes, combine, first_rows, group_codes, occurrence
 
 _SAME_TRIAL = ("list", "item", "task", "shots", "query", "query_stimulus", "probe", "probe_level")

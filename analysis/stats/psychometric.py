@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.stats.contrast import Contrast
 from yoked_analysis.stats.estimate import Estimate
 from yoked_analysis.stats.labels import easiest_first, numbers, probe_levels
 from yoked_analysis.stats.sample import Sample
-from yoked_analysis.stats.summaries import Row, as_row, mean_accuracy
+from yoked_analysis.stats.summaries import as_row, mean_accuracy
+from yoked_analysis.tables import Row
 from yoked_stimuli.probes import PROBES
 
 THRESHOLD, THRESHOLD_GAP = "threshold", "threshold minus participants'"
@@ -27,7 +28,7 @@ _LEAST_RANGE = 0.1  # of accuracy above chance, below which there is nothing to 
 
 
 @dataclass(frozen=True)
-class Fit:
+class CurveFit:
     """Arrays with one entry a study, on the curve's own axis."""
 
     top: np.ndarray
@@ -44,7 +45,7 @@ class Curve:
         self.agent, self.probe, self._trials = agent, probe, sample.trials
         own = sample.where("agent", agent)
         self.points = {level: own & rows for level, rows in sorted(levels.items()) if (own & rows).any()}
-        probed = np.any([own & False, *self.points.values()], axis=0)
+        probed = np.any([np.zeros_like(own), *self.points.values()], axis=0)
         self.clean = own & sample.main & sample.shared([probed], ["task", "shots"])
         self.levels = np.array(_one_side(list(self.points), probe))
         self.masks = [self.points[level] for level in self.levels] + [self.clean] * bool(self.clean.any())
@@ -59,15 +60,15 @@ class Curve:
             return "a curve needs two or more levels"
         return "a curve needs each trial's number of options" if np.isnan(self.chance) else ""
 
-    def fit(self, correct: np.ndarray) -> Fit:
+    def fit(self, correct: np.ndarray) -> CurveFit:
         counts = np.array([mask.sum() for mask in self.masks])
         return _fit(self._x, self.contrast.means(correct), counts, self.chance)
 
-    def accuracy(self, fit: Fit, levels: np.ndarray) -> np.ndarray:
+    def accuracy(self, fit: CurveFit, levels: np.ndarray) -> np.ndarray:
         x = np.log(levels) if self.logarithmic else levels
         return self.chance + (fit.top[0] - self.chance) * special.expit(fit.slope[0] * (x - fit.midpoint[0]))
 
-    def reached(self, fit: Fit) -> np.ndarray:
+    def reached(self, fit: CurveFit) -> np.ndarray:
         """Whether the threshold lies among the levels tried. It is not extrapolated."""
         return (
             (self._x[0] <= fit.midpoint)
@@ -75,22 +76,23 @@ class Curve:
             & (fit.top > self.chance + _LEAST_RANGE)
         )
 
-    def threshold(self, correct: np.ndarray, fit: Fit) -> tuple[Estimate, np.ndarray]:
+    def threshold(self, correct: np.ndarray, fit: CurveFit) -> tuple[Estimate, np.ndarray]:
         """The threshold and its interval, in the probe's unit."""
         on_axis = self.contrast.of_function(correct, fit.midpoint, fit.gradient, fit.unresolved)
         interval = np.array(on_axis.interval())
         in_unit = self.contrast.of_function(correct, *self._in_unit(fit))
         return in_unit, np.exp(interval) if self.logarithmic else interval
 
-    def minus(self, other: "Curve", correct: np.ndarray, fits: Sequence[Fit]) -> tuple[Estimate, Contrast]:
+    def minus(
+        self, other: "Curve", correct: np.ndarray, fits: Sequence[CurveFit]
+    ) -> tuple[Estimate, Contrast]:
         """This threshold less the other's."""
         (a, a_slopes, a_added), (b, b_slopes, b_added) = self._in_unit(fits[0]), other._in_unit(fits[1])
         both = Contrast(self._trials, [(1, mask) for mask in (*self.masks, *other.masks)])
-        return both.of_function(
-            correct, a - b, np.concatenate([a_slopes, -b_slopes]), a_added + b_added
-        ), both
+        slopes = np.concatenate([a_slopes, -b_slopes])
+        return both.of_function(correct, a - b, slopes, a_added + b_added), both
 
-    def _in_unit(self, fit: Fit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _in_unit(self, fit: CurveFit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         level = np.exp(fit.midpoint) if self.logarithmic else fit.midpoint
         stretch = level if self.logarithmic else 1
         return level, stretch * fit.gradient, stretch**2 * fit.unresolved
@@ -122,7 +124,7 @@ def points(sample: Sample, all_curves: Sequence[Curve]) -> Iterator[Row]:
 def thresholds(sample: Sample, all_curves: Sequence[Curve]) -> Iterator[Row]:
     """Each curve's threshold, and each learner's less people's. People's curves come first."""
     correct = sample.outcomes["correct"]
-    people: dict[str, tuple[Curve, Fit]] = {}
+    people: dict[str, tuple[Curve, CurveFit]] = {}
     for curve in all_curves:
         row = {"agent": curve.agent, "probe": curve.probe, "measure": THRESHOLD, "unit": unit(curve.probe)}
         if curve.unfitted:
@@ -143,7 +145,7 @@ def unit(probe: str) -> str:
     return PROBES[probe].unit if probe in PROBES else "level"
 
 
-def _unreached(curve: Curve, fit: Fit, correct: np.ndarray) -> str:
+def _unreached(curve: Curve, fit: CurveFit, correct: np.ndarray) -> str:
     if fit.top[0] <= curve.chance + _LEAST_RANGE:
         return "accuracy is near chance even on clean trials"
     above = curve.contrast.means(correct)[: len(curve.levels)].mean() > (fit.top[0] + curve.chance) / 2
@@ -168,7 +170,7 @@ def _by_ratios(probe: str, levels: np.ndarray) -> bool:
     return bool(logged < plain)
 
 
-def _fit(x: np.ndarray, means: np.ndarray, counts: np.ndarray, chance: float) -> Fit:
+def _fit(x: np.ndarray, means: np.ndarray, counts: np.ndarray, chance: float) -> CurveFit:
     """Fisher scoring of all studies at once.
 
     `means` has a row for each level, then one for any clean trials.
@@ -201,4 +203,4 @@ def _fit(x: np.ndarray, means: np.ndarray, counts: np.ndarray, chance: float) ->
         fitted = (fitted + 0.5 * step.clip([-1, -gap, -1 / gap], [1, gap, 1 / gap])).clip(lowest, highest)
     # Where the curve is a step, the threshold is anywhere between the two levels around it.
     unresolved = np.where(fitted[:, 2] >= highest[2], gap**2 / 48, 0.0)
-    return Fit(fitted[:, 0], fitted[:, 1], direction * fitted[:, 2], gradient[:, 1].T, unresolved)
+    return CurveFit(fitted[:, 0], fitted[:, 1], direction * fitted[:, 2], gradient[:, 1].T, unresolved)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.dataset import Dataset
 from yoked_analysis.stats.estimate import ALPHA
 from yoked_analysis.tables import make_table

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.stats.codes import group_codes
 from yoked_analysis.stats.contrast import Contrast, Scale, Term
 from yoked_analysis.stats.decisions import Check, Outcomes, Test
@@ -18,11 +18,6 @@ RT = "rt_s"  # here the time from the word's onset, where that is known
 CONFIDENCE = "confidence"
 ON_SCREENS = ("listens", "dwell_s")  # the outcomes of study screens; the rest are of trials
 
-_SCALES: dict[str, Scale] = {
-    "correct": "proportion",
-    "listens": "plain",
-    CONFIDENCE: "plain",
-}  # times are geometric
 _SHORTEST_S = 0.001  # keeps a logarithm finite
 
 
@@ -56,9 +51,8 @@ class Sample:
         self.participants = self.trials["participant"].nunique()
         self.main, self.clean = main(self.trials), clean(self.trials)
         self.people = self.trials["agent"].isin(PEOPLE).to_numpy()
-        self.trials[CONFIDENCE] = self.trials[CONFIDENCE].where(
-            self.people
-        )  # a learner's is on no shared scale
+        # A learner's confidence is on a scale of its own.
+        self.trials[CONFIDENCE] = self.trials[CONFIDENCE].where(self.people)
 
     @property
     def outcomes(self) -> Outcomes:
@@ -108,13 +102,13 @@ class Sample:
         lacks: str,
         *,
         outcome: str = "correct",
-        scale: Scale | None = None,
+        scale: Scale = "proportion",
         compares_shots: bool = False,
         against_chance: bool = False,
         **details: Any,
     ) -> Test:
         """A test of `outcome`, with the checks that its terms call for. `details` are fields of `Test`."""
-        table, scale = self.table(outcome), scale or _SCALES.get(outcome, "geometric")
+        table = self.table(outcome)
         if outcome != "correct":
             terms = [(weight, rows & table[outcome].notna().to_numpy()) for weight, rows in terms]
         if against_chance:
@@ -125,7 +119,11 @@ class Sample:
         if contrast.testable and scale == "proportion":
             checks += self._accuracy_checks(terms, contrast, details.get("margin"), against_chance)
         if contrast.testable and compares_shots and outcome not in ON_SCREENS:
-            checks += self._lag_check(terms, scale, details)
+            for check in self._lag_check(terms, scale):
+                if check.contrast.complete:
+                    checks.append(check)
+                else:
+                    details["remark"] = "this design cannot tell shots from lag or times asked"
         return Test(name, measure, outcome, contrast, scale, lacks, checks=checks, **details)
 
     def _accuracy_checks(
@@ -150,7 +148,7 @@ class Sample:
                 lambda correct: (correct - chance) / (1 - chance),
             )
 
-    def _lag_check(self, terms: Sequence[Term], scale: Scale, details: dict[str, Any]) -> Iterator[Check]:
+    def _lag_check(self, terms: Sequence[Term], scale: Scale) -> Iterator[Check]:
         """Items with fewer shots may be tested later and more often, so compare at equal lag and asking."""
         used = np.any([rows for _, rows in terms], axis=0)
         known = [n for n in ("lag", "times_asked") if n in self.trials and self.trials[n][used].notna().all()]
@@ -158,8 +156,5 @@ class Sample:
             return
         plain = self.trials[known].to_numpy(dtype=float).clip(min=0)
         adjusted = Contrast(self.trials, terms, np.hstack([plain, np.log1p(plain)]))
-        if adjusted.complete:
-            how = "at equal lag and times asked"
-            yield Check("adjusted", how, "when and how often the items were asked", adjusted, scale)
-        else:
-            details["remark"] = "this design cannot tell shots from lag or times asked"
+        how = "at equal lag and times asked"
+        yield Check("adjusted", how, "when and how often the items were asked", adjusted, scale)

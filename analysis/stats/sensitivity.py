@@ -9,7 +9,8 @@ from yoked_analysis.stats.contrast import Contrast
 from yoked_analysis.stats.decisions import Test
 from yoked_analysis.stats.measures import MEASURES, yes_and_no
 from yoked_analysis.stats.sample import Sample
-from yoked_analysis.stats.summaries import Row, as_row
+from yoked_analysis.stats.summaries import as_row
+from yoked_analysis.tables import Row
 
 
 def sensitivity(

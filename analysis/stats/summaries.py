@@ -1,7 +1,6 @@
 """Means with their intervals. Every table that comes in has its seeds averaged."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,8 +8,7 @@ import pandas as pd
 from yoked_analysis.stats.contrast import Contrast, Term
 from yoked_analysis.stats.estimate import CEILING, Estimate
 from yoked_analysis.stats.sample import CONFIDENCE, RT, Sample
-
-Row = dict[str, Any]
+from yoked_analysis.tables import Row
 
 CELL = ("agent", "task", "shots", "query")
 GAP = "learner minus participants"

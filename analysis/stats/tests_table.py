@@ -6,11 +6,20 @@ import numpy as np
 
 from yoked_analysis.stats.clusters import FEW
 from yoked_analysis.stats.contrast import Contrast, Scale
-from yoked_analysis.stats.decisions import FEWEST_PARTICIPANTS, NOT_TESTED, Decision, Evidence, Outcomes, Test
+from yoked_analysis.stats.decisions import (
+    FEWEST_PARTICIPANTS,
+    INCONCLUSIVE,
+    NOT_TESTED,
+    Decision,
+    Evidence,
+    Outcomes,
+    Test,
+)
 from yoked_analysis.stats.estimate import ALPHA, CEILING
-from yoked_analysis.stats.summaries import Row, as_row
+from yoked_analysis.stats.summaries import as_row
+from yoked_analysis.tables import Row
 
-INCONCLUSIVE, WITHHELD = "inconclusive", "withheld"
+WITHHELD = "withheld"
 
 _UNITS = {"z": "d′", "log-odds": "log-odds", "geometric": "seconds"}
 

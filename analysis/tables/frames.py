@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from yoked_analysis.tables import data, prediction, results
 from yoked_analysis.tables.declaration import Column
 from yoked_core.atomic import write_text
 from yoked_core.csvfile import as_text
+
+Row = dict[Any, Any]  # of any table, under its columns' names
 
 COLUMNS = {column.name: column for module in (data, results, prediction) for column in module.COLUMNS}
 TABLES = data.TABLES | results.TABLES | prediction.TABLES

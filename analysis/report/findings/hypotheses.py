@@ -12,7 +12,7 @@ from yoked_analysis.results import Results
 from yoked_analysis.section import Claim, Listing, Note, Part, Plot
 from yoked_analysis.stats.decisions import NOT_TESTED
 from yoked_analysis.stats.hypotheses import HYPOTHESES, changed, dropped, in_own_unit, statement
-from yoked_analysis.stats.summaries import Row
+from yoked_analysis.tables import Row
 from yoked_analysis.wording import stated, with_checks
 from yoked_core.phrases import listed
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from yoked_analysis.columns import PEOPLE
+from yoked_analysis.agents import PEOPLE
 from yoked_analysis.paper.procedure import built_lists
-from yoked_analysis.report.terms import TASK_TERMS
 from yoked_analysis.results import Results
+from yoked_analysis.tasks import words_for
 from yoked_analysis.wording import number
 from yoked_core.phrases import count, listed
 from yoked_core.table_cells import parse_number
@@ -74,8 +74,7 @@ def _content(schedules: Sequence[Schedule], whose: str) -> Iterator[str]:
     tests = [step for step in steps if step.kind == "trial"]
     for task in dict.fromkeys(step.task for step in tests):
         options = _range([len(step.options) for step in tests if step.task == task], "option")
-        name, does = TASK_TERMS.get(task, (task, "choose an answer"))
-        yield f"In {name}, participants had to {does} ({options})."
+        yield f"In {words_for(task).name}, participants had to {words_for(task).does} ({options})."
     if guesses := sum(step.answer is None for step in tests):
         yield f"{_share(guesses, len(tests), 'tests')} had no right answer and were not scored."
     if captions := sum(bool(step.text) for step in steps):

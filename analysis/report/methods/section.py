@@ -2,8 +2,8 @@
 
 from importlib.metadata import version
 
-from yoked_analysis.report.findings_sections import statistical_methods
 from yoked_analysis.report.methods import learners, materials, participants, procedure
+from yoked_analysis.report.methods.statistics import statistical_methods
 from yoked_analysis.results import Results
 from yoked_analysis.section import Bullets, Section
 from yoked_core.phrases import listed

@@ -1,13 +1,17 @@
 """The sentences, figures and tables that the statistics give the page."""
 
 import re
+from dataclasses import replace
+from itertools import product
 
+import numpy as np
 import pytest
 
 from tests.analysis.stats import designs
 from tests.analysis.stats.designs import cells, one_study, world
 from yoked_analysis.report import descriptive
-from yoked_analysis.report.findings_sections import further_sections, leading_sections, statistical_methods
+from yoked_analysis.report.findings.sections import further_sections, leading_sections
+from yoked_analysis.report.methods.statistics import statistical_methods
 from yoked_analysis.results import analyse
 from yoked_analysis.section import Claim, Listing, Plot, walk
 from yoked_humanexp.settings.analysis import AnalysisSettings, Hypothesis
@@ -40,8 +44,28 @@ def test_hypotheses_lead_and_match_is_given_as_d_prime():
     stated = Hypothesis(name="H1", measure="d_prime", label="group", levels=("spaced", "massed"), margin=3)
     text, figures, tables = parts_of(one_study(designs.own_design("match"), 8, world(cells(0.8), {})), stated)
     assert text.startswith("Claim(statement='H1', verdict='supported'") and "(Hautus, 1995)" in text
+    assert "for a hypothesis against the margin that it stated" in text
     assert "d′ [95% CI]" in tables["sensitivity"].grid.header
     assert len(figures["sensitivity"].draw().axes) > 3 and figures["hypotheses"].draw().axes
+
+
+def test_the_methods_give_no_margin_for_a_learner_where_there_is_none():
+    stated = Hypothesis(label="group", levels=("spaced", "massed"), margin=12)
+    study = one_study(designs.own_design("IR"), 8, world(cells(0.8), {}))
+    text, _, _ = parts_of(replace(study, trials=study.trials.query("agent == 'simulated'")), stated)
+    assert "(Schuirmann, 1987), for a hypothesis against" in text and "margin of 5" not in text
+
+
+def test_a_task_that_came_third_is_not_called_second():
+    tasks, random = ("IR", "AR", "match"), np.random.default_rng(0)
+    rows = [
+        {"agent": "simulated", "participant": person, "item": f"i{item}", "task": tasks[(person + place) % 3]}
+        | {"task_order": place + 1, "correct": int(random.random() < 0.7)}
+        for person, item, place in product(range(6), range(8), range(3))
+    ]
+    _, _, tables = parts_of(designs.dataset(rows))
+    terms = [row[0] for row in tables["accuracy-models"].grid.rows]
+    assert [term for term in terms if term.startswith("Task came")] == ["Task came second", "Task came third"]
 
 
 def test_a_probe_gets_curves_and_simulated_peoples_is_called_an_assumption():

@@ -3,12 +3,9 @@
 import pandas as pd
 
 from yoked_analysis.report.findings import conditions, hypotheses, learners, models, overview
-from yoked_analysis.report.findings.methods import statistical_methods
 from yoked_analysis.results import Results
 from yoked_analysis.section import Section
 from yoked_analysis.tables import make_table
-
-__all__ = ["further_sections", "leading_sections", "statistical_methods", "worded_tables"]
 
 
 def leading_sections(results: Results) -> list[Section]:

@@ -1,0 +1,104 @@
+"""The statistical analysis, as the methods section tells it. Each sentence appears only where it applies."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from yoked_analysis.paper.claims import CLAIMS, ON_PAR
+from yoked_analysis.paper.findings import RULES
+from yoked_analysis.results import Results
+from yoked_analysis.section import Bullets, Part, Section
+from yoked_analysis.stats.consistency import KAPPA
+from yoked_analysis.stats.decisions import NOT_TESTED
+from yoked_analysis.stats.items import DIFFICULTY
+from yoked_core.phrases import listed
+
+# Under the words by which the text cites each.
+_REFERENCES = {
+    "Berger, 1982": "Berger, R. L. (1982). Multiparameter hypothesis testing and acceptance sampling. "
+    "Technometrics, 24, 295–300.",
+    "Bonett and Wright (2000)": "Bonett, D. G., & Wright, T. A. (2000). Sample size requirements for "
+    "estimating Pearson, Kendall and Spearman correlations. Psychometrika, 65, 23–28.",
+    "Cameron, Gelbach & Miller, 2011": "Cameron, A. C., Gelbach, J. B., & Miller, D. L. (2011). Robust "
+    "inference with multiway clustering. Journal of Business & Economic Statistics, 29, 238–249.",
+    "Geirhos, Meding & Wichmann, 2020": "Geirhos, R., Meding, K., & Wichmann, F. A. (2020). Beyond accuracy: "
+    "Quantifying trial-by-trial behaviour of CNNs and humans by measuring error consistency. Advances in "
+    "Neural Information Processing Systems, 33, 13890–13902.",
+    "Hautus, 1995": "Hautus, M. J. (1995). Corrections for extreme proportions and their biasing effects on "
+    "estimated values of d′. Behavior Research Methods, Instruments, & Computers, 27, 46–51.",
+    "Holm, 1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian "
+    "Journal of Statistics, 6, 65–70.",
+    "Johnson, 1978": "Johnson, N. J. (1978). Modified t tests and confidence intervals for asymmetrical "
+    "populations. Journal of the American Statistical Association, 73, 536–544.",
+    "Ganapathy (2020)": "Krishnamohan, V., Soman, A., Gupta, A., & Ganapathy, S. (2020). Audiovisual "
+    "correspondence learning in humans and machines. Proceedings of Interspeech 2020.",
+    "Satterthwaite, 1946": "Satterthwaite, F. E. (1946). An approximate distribution of estimates of "
+    "variance components. Biometrics Bulletin, 2, 110–114.",
+    "Schuirmann, 1987": "Schuirmann, D. J. (1987). A comparison of the two one-sided tests procedure and the "
+    "power approach for assessing the equivalence of average bioavailability. Journal of Pharmacokinetics "
+    "and Biopharmaceutics, 15, 657–680.",
+    "Sigrist, 2022": "Sigrist, F. (2022). Gaussian process boosting. Journal of Machine Learning Research, "
+    "23(232), 1–46.",
+    "Wichmann & Hill, 2001": "Wichmann, F. A., & Hill, N. J. (2001). The psychometric function: I. Fitting, "
+    "sampling, and goodness of fit. Perception & Psychophysics, 63, 1293–1313.",
+}
+
+
+def statistical_methods(results: Results) -> list[Part]:
+    text = " ".join([*_tests(results), *_measures(results)])
+    cited = [reference for words, reference in _REFERENCES.items() if words in text]
+    return [text, Section("References for the analysis", "references", [Bullets(cited)])]
+
+
+def _tests(results: Results) -> Iterator[str]:
+    trials, settings, made = results.sample.trials, results.settings, _made(results)
+    clusters = ["participant", *["item"] * ("item" in trials)]
+    clusters += ["the lists that learners repeated"] * bool(results.learners and "list" in trials)
+    if results.learners:
+        yield "A learner's seeds were averaged within each participant that it was yoked to."
+    yield (
+        f"Overall accuracies are of {results.scope}, with every participant weighted equally. Each test was "
+        f"a contrast of means, with a standard error robust to clustering by {listed(clusters)} (Cameron, "
+        "Gelbach & Miller, 2011) and approximate degrees of freedom (Satterthwaite, 1946). Intervals and p "
+        "values were widened on the side to which the data were skewed (after Johnson, 1978). Tests were "
+        "two-sided, at 5% after correction within each family (Holm, 1979)."
+    )
+    margins = []
+    if made["test"].eq(ON_PAR).any():
+        margins.append(f"for a learner against a margin of {settings.margin:g} percentage points")
+    if any(hypothesis.margin for hypothesis in settings.hypotheses):
+        margins.append("for a hypothesis against the margin that it stated")
+    if margins:
+        yield f"Equivalence was tested by two one-sided tests (Schuirmann, 1987), {', and '.join(margins)}."
+    if checks := listed(made["check"].dropna().unique()):
+        yield f"Where they applied, a result also had to hold at an uncorrected 5% {checks} (Berger, 1982)."
+    if any(results.verdicts[claim] != NOT_TESTED for claim in CLAIMS):
+        yield RULES
+
+
+def _measures(results: Results) -> Iterator[str]:
+    tables = results.tables
+    if len(tables["response_times"]):
+        start = "the word's onset" if results.sample.from_onset else "the screen's start"
+        yield f"Response times of right answers were counted from {start}, and compared as geometric means."
+    if _made(results)["test"].eq("dwell_fall").any():
+        yield "Dwell times were compared as geometric means."
+    if len(tables["sensitivity"]):
+        yield "d′ was computed for each participant with the log-linear correction (Hautus, 1995)."
+    if len(tables["thresholds"]):
+        yield (
+            "Psychometric curves were logistic between chance and the accuracy on clean trials (Wichmann & "
+            "Hill, 2001); the threshold is their midpoint, with an interval by the delta method."
+        )
+    estimated = set(tables["consistency"].dropna(subset="estimate")["measure"])
+    if KAPPA in estimated:
+        yield "Agreement between errors was measured by Cohen's κ (Geirhos, Meding & Wichmann, 2020)."
+    if DIFFICULTY in estimated:
+        yield "Item difficulty was compared by Spearman's ρ, with the interval of Bonett and Wright (2000)."
+    if results.models:
+        yield "Mixed models were fitted by the Laplace approximation in gpboost (Sigrist, 2022)."
+
+
+def _made(results: Results) -> pd.DataFrame:
+    tests = results.tables["tests"]
+    return tests[tests["outcome"] != NOT_TESTED]
