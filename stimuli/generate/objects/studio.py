@@ -9,7 +9,8 @@ from PIL import Image
 
 from yoked_stimuli.generate.objects.denoising import denoised_mean
 from yoked_stimuli.generate.objects.paint import Paint
-from yoked_stimuli.generate.objects.parts import Part, points_of
+from yoked_stimuli.generate.objects.parts import Part
+from yoked_stimuli.generate.objects.surfaces import mesh_of
 
 mi.set_variant("scalar_rgb")
 # A ray through a sliver of a triangle can read a colour out of range. Mitsuba warns of it; we clip it.
@@ -19,28 +20,28 @@ _DISTANCE = 5.0
 _FILL = 0.94  # of the picture's width, by the unit sphere: so no view and no rotated copy is cropped
 _ELEVATION = 15.0
 _SAMPLES_A_PASS = 4
+_BLOCK = 32  # pixels a side, which one core renders at a time
 _HALF_VIEW = np.tan(np.arcsin(1 / _DISTANCE)) / _FILL  # the tangent of half the camera's angle
+
+Box = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
 
 
 class Studio:
     """One object's scene, built once for all its views. The camera and the lights go round it together."""
 
     def __init__(self, parts: Sequence[Part], paints: Sequence[Paint]) -> None:
-        self._points = points_of(parts)
-        meshes = {
-            f"coat{coat}": _mesh(surfaces, paint)
-            for coat, paint in enumerate(paints)
-            if (surfaces := [part.surface for part in parts if part.coat == coat])
-        }
+        coats = sorted({part.coat for part in parts})
+        meshes = {coat: mesh_of([part.surface for part in parts if part.coat == coat]) for coat in coats}
+        self._meshes = list(meshes.values())
         self._scene = mi.load_dict(
             {
                 "type": "scene",
                 # Blocks seed the noise. Left to Mitsuba, their size would follow the number of cores.
-                "integrator": {"type": "path", "max_depth": 3, "hide_emitters": True, "block_size": 32},
+                "integrator": {"type": "path", "max_depth": 3, "hide_emitters": True, "block_size": _BLOCK},
                 # Every light sample goes to the lamp and bounces find the room, which is far less noisy.
                 "room": {"type": "envmap", "bitmap": mi.Bitmap(_room()), "sampling_weight": 0.0},
                 "lamp": {"type": "directional", "irradiance": {"type": "rgb", "value": 2.4}},
-                **meshes,
+                **{f"coat{coat}": _painted(*mesh, paints[coat]) for coat, mesh in meshes.items()},
             },
             parallel=False,
         )
@@ -51,53 +52,73 @@ class Studio:
     def photograph(self, degrees: float, size: int, samples: int, *, crop: bool = True) -> Image.Image:
         """The view from `degrees` round the turntable, at `samples` a pixel (rounded up to fours).
 
-        `crop` traces no ray outside the object's rectangle. That changes only the noise.
+        `crop` traces rays only in strips around the object. That changes only the noise.
         """
         around = mi.ScalarTransform4f().rotate([0, 1, 0], degrees).rotate([1, 0, 0], -_ELEVATION)
-        left, top, right, bottom = self._rectangle(around, size) if crop else (0, 0, size, size)
-        camera = mi.load_dict(
-            {
-                "type": "perspective",
-                "fov": float(2 * np.degrees(np.arctan(_HALF_VIEW))),
-                "to_world": around @ _facing_origin([0, 0, _DISTANCE]),
-                "film": {
-                    "type": "hdrfilm",
-                    "width": size,
-                    "height": size,
-                    "crop_offset_x": left,
-                    "crop_offset_y": top,
-                    "crop_width": right - left,
-                    "crop_height": bottom - top,
-                    "pixel_format": "rgba",
-                    "rfilter": {"type": "box"},
-                },
-                "sampler": {"type": "multijitter", "sample_count": _SAMPLES_A_PASS},
-            },
-            parallel=False,
-        )
+        boxes = self._strips(around, size) if crop else [(0, 0, size, size)]
+        cameras = [_camera(around, size, box) for box in boxes]
         self._room["to_world"] = around
         self._room.update()
         passes = -(-samples // _SAMPLES_A_PASS)
-        exposures = np.empty((passes, bottom - top, right - left, 4), np.float32)
+        exposures = np.zeros((passes, size, size, 4), np.float32)
         for index in range(passes):
             # Moving the lamp over a disc between passes makes it a soft box.
             offset = 0.25 * np.sqrt(index / passes) * np.exp(2.4j * index)
             self._lamp["to_world"] = around @ _facing_origin([offset.real - 0.4, offset.imag + 0.5, 1])
             self._lamp.update()
-            exposure = np.asarray(self._scene.integrator().render(self._scene, camera, seed=index))
-            # Unclipped, one stray bright ray leaves a speck.
-            exposures[index] = np.nan_to_num(exposure).clip(0, 1.3)
+            for number, (left, top, right, bottom) in enumerate(boxes):
+                seed = index + passes * number
+                exposure = self._scene.integrator().render(self._scene, cameras[number], seed=seed)
+                # Unclipped, one stray bright ray leaves a speck.
+                exposures[index, top:bottom, left:right] = np.nan_to_num(np.asarray(exposure)).clip(0, 1.3)
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        rows, columns = slice(min(tops), max(bottoms)), slice(min(lefts), max(rights))
         film = np.zeros((size, size, 4), np.float32)
-        film[top:bottom, left:right] = denoised_mean(exposures)
+        film[rows, columns] = denoised_mean(exposures[:, rows, columns])
         cover = film[..., 3:]
-        colour = np.clip(film[..., :3] / np.maximum(film[..., 3:], 1e-6), 0, 1) ** (1 / 2.2)
+        colour = np.clip(film[..., :3] / np.maximum(cover, 1e-6), 0, 1) ** (1 / 2.2)
         return Image.fromarray(np.rint(255 * (cover * colour + 1 - cover)).astype(np.uint8))
 
-    def _rectangle(self, around: Any, size: int) -> list[int]:
-        """Left, top, right and bottom of the pixels that the object can touch."""
-        x, y, z = (self._points @ np.array(around.matrix)[:3, :3]).T
-        places = size / 2 * (1 + np.array([x, -y]) / (_DISTANCE - z) / _HALF_VIEW)
-        return np.clip([*places.min(axis=1) - 1, *places.max(axis=1) + 2], 0, size).astype(int).tolist()
+    def _strips(self, around: Any, size: int) -> list[Box]:
+        """Boxes, one under another, that hold every pixel that the object can touch."""
+        axes = np.array(around.matrix)[:3, :3]
+        corners = []  # of each face in the picture, (x | y, corner, face)
+        for points, faces in self._meshes:
+            x, y, z = (points @ axes).T
+            places = size / 2 * (1 + np.array([x, -y]) / (_DISTANCE - z) / _HALF_VIEW)
+            corners.append(places.astype(int).take(faces.T, axis=1))
+        every = np.concatenate(corners, axis=2)
+        (lefts, tops), (rights, bottoms) = every.min(axis=1), every.max(axis=1) + 1
+        boxes = []
+        for top in range(tops.min(), bottoms.max(), _BLOCK):
+            bottom = min(top + _BLOCK, int(bottoms.max()))
+            if (within := (tops < bottom) & (bottoms > top)).any():
+                boxes.append((int(lefts[within].min()), top, int(rights[within].max()), bottom))
+        return boxes
+
+
+def _camera(around: Any, size: int, box: Box) -> Any:
+    left, top, right, bottom = box
+    return mi.load_dict(
+        {
+            "type": "perspective",
+            "fov": float(2 * np.degrees(np.arctan(_HALF_VIEW))),
+            "to_world": around @ _facing_origin([0, 0, _DISTANCE]),
+            "film": {
+                "type": "hdrfilm",
+                "width": size,
+                "height": size,
+                "crop_offset_x": left,
+                "crop_offset_y": top,
+                "crop_width": right - left,
+                "crop_height": bottom - top,
+                "pixel_format": "rgba",
+                "rfilter": {"type": "box"},
+            },
+            "sampler": {"type": "multijitter", "sample_count": _SAMPLES_A_PASS},
+        },
+        parallel=False,
+    )
 
 
 def _room() -> np.ndarray:
@@ -112,17 +133,8 @@ def _facing_origin(position: list[float]) -> Any:
     return mi.ScalarTransform4f().look_at([float(value) for value in position], [0, 0, 0], [0, 1, 0])
 
 
-def _mesh(surfaces: Sequence[np.ndarray], paint: Paint) -> Any:
-    faces, first = [], 0
-    for surface in surfaces:
-        rows, columns, _ = surface.shape
-        here = first + np.arange(rows * columns).reshape(rows, columns)
-        beside = np.roll(here, -1, axis=1)
-        corners = [here[:-1], beside[:-1], beside[1:], here[:-1], beside[1:], here[1:]]
-        faces.append(np.stack(corners, axis=-1).ravel())
-        first += rows * columns
-    points = np.concatenate([surface.reshape(-1, 3) for surface in surfaces])
-    indices = np.concatenate(faces)
+def _painted(points: np.ndarray, faces: np.ndarray, paint: Paint) -> Any:
+    indices = faces[:, [0, 1, 2, 0, 2, 3]].ravel()  # two triangles a face
     properties = mi.Properties()
     properties["bsdf"] = mi.load_dict(
         {

@@ -1,5 +1,8 @@
 """Smooth solids. Each is a grid of points, (along, around, 3), whose rows close into loops."""
 
+from collections.abc import Sequence
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import CubicSpline
@@ -142,3 +145,18 @@ def bent(surface: np.ndarray, curvature: float) -> np.ndarray:
 def normals(surface: np.ndarray) -> np.ndarray:
     around = np.roll(surface, -1, axis=1) - np.roll(surface, 1, axis=1)
     return unit(np.cross(unit(around), unit(np.gradient(surface, axis=0))))
+
+
+def mesh_of(surfaces: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The points (point, 3) of several surfaces, and the four points around each face (face, 4)."""
+    points = [surface.reshape(-1, 3) for surface in surfaces]
+    firsts = np.cumsum([0, *map(len, points[:-1])])
+    faces = [first + _faces(*surface.shape[:2]) for first, surface in zip(firsts, surfaces, strict=True)]
+    return np.concatenate(points), np.concatenate(faces)
+
+
+@cache
+def _faces(rows: int, columns: int) -> np.ndarray:
+    here = np.arange(rows * columns).reshape(rows, columns)
+    beside = np.roll(here, -1, axis=1)
+    return np.stack([here[:-1], beside[:-1], beside[1:], here[1:]], axis=-1).reshape(-1, 4)

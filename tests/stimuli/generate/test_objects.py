@@ -43,7 +43,7 @@ def test_every_body_plan_is_whole_and_multicoloured_from_all_sides(plan):
 
 
 @pytest.mark.parametrize("degrees", [0, 70, 200])
-def test_tracing_only_the_objects_rectangle_gives_the_whole_picture(degrees):
+def test_tracing_only_strips_around_the_object_gives_the_whole_picture(degrees):
     rng = np.random.default_rng(degrees)
     studio = Studio(assemble(rng, 5), choose_paints(rng))
     cropped, whole = (np.asarray(studio.photograph(degrees, 96, 32, crop=c), int) for c in (True, False))

@@ -1,0 +1,49 @@
+"""The time of `yoked stimuli generate`, against an earlier version and at ten times the usual size.
+
+Run: python benchmarks/generating.py [--against CHECKOUT] [--objects 60 600]   (Linux or macOS)
+
+Each row is one run in a fresh process, with the voices already downloaded. Processor time includes Flite's.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).parents[1]
+GENERATE = "import sys, yoked; yoked.generate_stimuli(sys.argv[1], objects=int(sys.argv[2]))"
+
+
+def measure(checkout: Path, objects: int) -> tuple[float, float]:
+    """Wall and processor seconds. Python looks for `yoked` in the working folder first."""
+    with tempfile.TemporaryDirectory() as out:
+        start, before = time.perf_counter(), os.times()
+        subprocess.run([sys.executable, "-c", GENERATE, out, str(objects)], cwd=checkout, check=True)
+        wall, after = time.perf_counter() - start, os.times()
+    return wall, after.children_user + after.children_system - before.children_user - before.children_system
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--against", type=Path, help="a checkout of an earlier version, run at the first size"
+    )
+    parser.add_argument("--objects", type=int, nargs="+", default=[60, 600], help="the sizes of set")
+    options = parser.parse_args()
+    runs = [("this", HERE, objects) for objects in options.objects]
+    if options.against:
+        runs.insert(1, ("earlier", options.against, options.objects[0]))
+    print("| Version | Objects | Wall (s) | CPU (s) | Wall ratio | CPU ratio |\n" + "| --- " * 6 + "|")
+    first = None
+    for version, checkout, objects in runs:
+        wall, cpu = measure(checkout, objects)
+        first = first or (wall, cpu)
+        ratios = f"{wall / first[0]:.2f} | {cpu / first[1]:.2f}"
+        print(f"| {version} | {objects} | {wall:.0f} | {cpu:.0f} | {ratios} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
