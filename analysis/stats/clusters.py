@@ -19,6 +19,7 @@ FEW = 6  # fewer items or blocks than this say too little about how others would
 
 _STRATA = ("agent", "task", "shots", "query", "exposure", "probe", "probe_level")
 _LEAST_DF = 5  # Satterthwaite's formula collapses when the negative sums happen to be large
+_ROUNDING = 1e-12  # a variance under this share of its largest sum is what rounding left when they cancelled
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ class Clusters:
         signs = np.array([each.sign for each in self._sums])
         # A sum with negative terms can come out too small, even below zero.
         variance = np.maximum(signs @ squares, squares[:2].min(axis=0) / 2)
+        variance[variance < _ROUNDING * squares.max(axis=0)] = 0
 
         # Each sum within blocks moves with the one that it corrects, so the two count as one mean square.
         mean_squares = squares[:4].copy()

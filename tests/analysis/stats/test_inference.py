@@ -82,3 +82,14 @@ def test_intervals_and_p_values_agree(skew, df):
     estimate = Estimate(*np.array([[0.3], [0.1], [df], [skew]]))
     low, high = estimate.interval()
     assert (estimate.p_above(low[0]), estimate.p_below(high[0])) == pytest.approx((0.025, 0.025))
+
+
+def test_rounding_is_not_taken_for_a_tiny_standard_error():
+    """Everyone has the same mean and items of their own, so the sums of the variance cancel exactly."""
+    random, people = np.random.default_rng(0), np.repeat(np.arange(6), 7)
+    table = pd.DataFrame({"agent": "triplet", "participant": people, "item": range(42), "list": people})
+    table["block"] = table["item"] % 3
+    correct = np.column_stack([random.permuted(np.eye(7)[:6], axis=1).ravel() for _ in range(200)])
+    estimate = Contrast(table, [(1, people >= 0)])(correct, "proportion")
+    assert estimate.value == pytest.approx(1 / 7)
+    assert np.isnan(estimate.se).all()
