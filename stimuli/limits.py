@@ -1,4 +1,4 @@
-"""The most that the reader takes. Each is checked from a listing or a file's header, before any decoding."""
+"""The largest files and sets that Yoked reads. Each limit is checked before it could fill the memory."""
 
 MAX_PIXELS = 80_000_000  # in one picture
 MAX_SECONDS = 30  # of one recording, before trimming

@@ -52,14 +52,21 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def check_stored(folder: Path, stimulus: Stimulus) -> Path:
-    """The stimulus's file, if it is within `folder` and as it was stored."""
+def damage(folder: Path, stimulus: Stimulus) -> str:
+    """What is wrong with the stimulus's file, to follow its name in a sentence; empty if it is as stored."""
     path, relative = folder / stimulus.file, Path(stimulus.file)
     if relative.is_absolute() or ".." in relative.parts or not path.is_file():
-        raise YokedError(f"{path} is missing. Restore it from a copy.")
+        return "is missing. Restore it from a copy."
     if file_hash(path) != stimulus.sha256:
-        raise YokedError(f"{path} has changed since it was stored. Restore it from a copy.")
-    return path
+        return "has changed since it was stored. Restore it from a copy."
+    return ""
+
+
+def check_stored(folder: Path, stimulus: Stimulus) -> Path:
+    """The stimulus's file, if it is within `folder` and as it was stored."""
+    if problem := damage(folder, stimulus):
+        raise YokedError(f"{folder / stimulus.file} {problem}")
+    return folder / stimulus.file
 
 
 def write_manifest(folder: Path, stimuli: Iterable[Stimulus]) -> None:

@@ -3,6 +3,8 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Collection
+from difflib import get_close_matches
 
 _SLUG_LENGTH = 32
 
@@ -24,6 +26,12 @@ def natural_key(name: str) -> tuple[list[str | int], str]:
     name = clean(name)
     parts = re.split(r"([0-9]{1,18})", name.casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def nearest_name(name: str, known: Collection[str]) -> str | None:
+    """The known name that was probably meant. A spreadsheet turns 007 into 7, and capitalises words."""
+    alike = [one for one in known if one.casefold().lstrip("0") == name.casefold().lstrip("0")]
+    return min(alike or get_close_matches(name[:100], known, n=1), default=None)
 
 
 def digest(name: str) -> str:

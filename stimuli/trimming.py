@@ -21,7 +21,7 @@ _ROOMY = 50  # with less than this around its body, a word has been cut out alre
 def trim_silence(samples: np.ndarray, rate: int) -> np.ndarray:
     """The word, with 20 ms to spare at each end."""
     frame, margin = round(FRAME_S * rate), round(_MARGIN_S * rate)
-    level = _levels(samples, frame)
+    level = frame_levels(samples, frame)
     audible = np.flatnonzero(level >= _audible_above(level))
     start, end = audible[0], audible[-1]
     first, last = _body(level)
@@ -34,11 +34,11 @@ def trim_silence(samples: np.ndarray, rate: int) -> np.ndarray:
 
 def longest_silence(samples: np.ndarray, rate: int) -> float:
     """The longest stretch, in seconds, that stays 30 dB under the loudest sound, not counting clicks."""
-    level = _sustained(_levels(samples, round(FRAME_S * rate)))
+    level = _sustained(frame_levels(samples, round(FRAME_S * rate)))
     return max((stop - start for start, stop in _runs(level < level.max() - 30)), default=0) * FRAME_S
 
 
-def _levels(samples: np.ndarray, frame: int) -> np.ndarray:
+def frame_levels(samples: np.ndarray, frame: int) -> np.ndarray:
     """Each frame's power in dB."""
     frames = np.pad(samples.astype(np.float64), (0, -len(samples) % frame), mode="reflect").reshape(-1, frame)
     return 10 * np.log10((frames**2).mean(axis=1) + 1e-14)

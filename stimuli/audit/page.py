@@ -10,7 +10,7 @@ from yoked_core.page import write_page
 from yoked_stimuli.audit.flags import Flag, by_item, label
 from yoked_stimuli.audit.objects import audit_objects
 from yoked_stimuli.audit.words import audit_words
-from yoked_stimuli.manifest import Stimulus, file_hash, numbered_speakers
+from yoked_stimuli.manifest import Stimulus, damage, numbered_speakers
 from yoked_stimuli.measures.shape import TOO_ALIKE
 from yoked_stimuli.measures.speech import ALIKE_BELOW
 from yoked_stimuli.names import natural_key
@@ -47,14 +47,14 @@ def audit_stimuli(
     The page links to the files, so it shows the very ones that people get. Unless `speaker_names` is set, it
     numbers the speakers and leaves out the names of the lab's own files.
     """
-    damaged = {one: problem for one in stimuli if (problem := _damage(folder, one))}
+    damaged = {one: problem for one in stimuli if (problem := damage(folder, one))}
     whole = [one for one in stimuli if one not in damaged]
     images = [one for one in whole if one.kind == "image" and not one.probe]
     recordings = [one for one in whole if one.kind == "audio" and not one.probe]
     objects, words = audit_objects(folder, images), audit_words(folder, recordings)
     flags = [
         *(
-            Flag("damaged file", f"{one.file} ('{label(one)}') {problem}. Restore it from a copy.", ())
+            Flag("damaged file", f"{one.file} ('{label(one)}') {problem}", ())
             for one, problem in damaged.items()
         ),
         *objects.flags,
@@ -99,14 +99,14 @@ def _items(
     images: list[Stimulus], recordings: list[Stimulus], pairs: Iterable[tuple[str, str]]
 ) -> list[_Item]:
     objects, words = by_item(images), by_item(recordings)
-    named = dict.fromkeys((thing, word) for thing, word in pairs if thing in objects and word in words)
-    things, said = {thing for thing, _ in named}, {word for _, word in named}
+    named = dict.fromkeys((name, word) for name, word in pairs if name in objects and word in words)
+    shown, said = {name for name, _ in named}, {word for _, word in named}
     return [
         *(
-            _Item(f"{thing} is “{word}”", objects[thing], words[word])
-            for thing, word in sorted(named, key=lambda pair: natural_key(pair[0]))
+            _Item(f"{name} is “{word}”", objects[name], words[word])
+            for name, word in sorted(named, key=lambda pair: natural_key(pair[0]))
         ),
-        *(_Item(thing, own, []) for thing, own in objects.items() if thing not in things),
+        *(_Item(name, own, []) for name, own in objects.items() if name not in shown),
         *(_Item(f"“{word}”", [], own) for word, own in words.items() if word not in said),
     ]
 
@@ -121,10 +121,3 @@ def _by_level(probed: Iterable[Stimulus]) -> dict[str, list[Stimulus]]:
     for one in sorted(probed, key=order):
         levels.setdefault(f"{one.probe}: {one.probe_level} {PROBES[one.probe].unit}", []).append(one)
     return levels
-
-
-def _damage(folder: Path, stimulus: Stimulus) -> str:
-    path = folder / stimulus.file
-    if not path.is_file():
-        return "is missing"
-    return "has changed since the study was made" if file_hash(path) != stimulus.sha256 else ""

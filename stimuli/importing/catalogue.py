@@ -11,7 +11,7 @@ from yoked_core.phrases import count, listed
 from yoked_stimuli import builtin
 from yoked_stimuli.importing.layouts import find_audio, find_images
 from yoked_stimuli.importing.listing import Remarks, Source, is_study, kind_of, list_table, walk
-from yoked_stimuli.importing.naming import is_grouping, name_recordings
+from yoked_stimuli.importing.naming import is_grouping, name_recordings, without_shared_folders
 from yoked_stimuli.manifest import KINDS, MANIFEST, Kind, Stimulus, read_manifest
 from yoked_stimuli.names import clean, natural_key
 
@@ -51,6 +51,8 @@ class Catalogue:
         sources = {parts: Source(names[parts], entry.path) for parts, entry in files.items()}
         if kind == "audio":
             sources |= _without_speakers_names(files)
+        sources = _named_apart(sources, {source.name for source in known.values()})
+        if kind == "audio":
             self.remarks.readings += _how_words_are_named(files, sources)
         if known and own:
             self.remarks.readings.append(
@@ -75,17 +77,31 @@ def _without_speakers_names(files: Mapping[Parts, Entry]) -> dict[Parts, Source]
         entry.path: tuple(folder for folder in parts[:-1] if not is_grouping(folder))
         for parts, entry in files.items()
     }
-    read = {one.path: one for one in name_recordings(folders, Remarks()) if one.speaker}
+    read = {
+        one.path: one for one in name_recordings(without_shared_folders(folders), Remarks()) if one.speaker
+    }
     codes = {speaker: n for n, speaker in enumerate(sorted({one.speaker for one in read.values()}), 1)}
     recordings = Counter(one.name for one in read.values())
-    takes: Counter[str] = Counter()
     sources = {}
     for parts, entry in files.items():
         if one := read.get(entry.path):
             name = one.name if recordings[one.name] == 1 else f"{one.name}_speaker{codes[one.speaker]}"
-            takes[name] += 1
-            sources[parts] = replace(one, name=name if takes[name] == 1 else f"{name}_{takes[name]}")
+            sources[parts] = replace(one, name=name)
     return sources
+
+
+def _named_apart(sources: Mapping[Parts, Source], taken: Collection[str]) -> dict[Parts, Source]:
+    """Files of one name would be one object or word, so a name that is in use becomes dax_2, dax_3, ..."""
+    wanted, given = {source.name for source in sources.values()}, set(taken)
+    renamed = {}
+    for parts, source in sources.items():
+        name, number = source.name, 1
+        while name in given or (number > 1 and name in wanted):
+            number += 1
+            name = f"{source.name}_{number}"
+        given.add(name)
+        renamed[parts] = replace(source, name=name)
+    return renamed
 
 
 def _how_words_are_named(files: Mapping[Parts, Entry], sources: Mapping[Parts, Source]) -> list[str]:

@@ -4,14 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 
 from yoked_core.phrases import listed
 from yoked_stimuli.importing.catalogue import Catalogue, Entry, open_catalogue
 from yoked_stimuli.importing.listing import NOUNS, SUFFIXES, Source, best_format
 from yoked_stimuli.manifest import KINDS, Kind, Stimulus
-from yoked_stimuli.names import clean
+from yoked_stimuli.names import clean, nearest_name
 
 Cell = tuple[Kind, str]
 
@@ -46,7 +45,7 @@ def resolve_cells(cells: Iterable[Cell], folder: Path | None, tables: Sequence[P
             else:
                 suggest = len(resolved.problems) < _MOST_SUGGESTIONS
                 resolved.problems[kind, cell] = search.explain(cell, matches, suggest)
-        for cell, problem in _confused(entries).items():
+        for cell, problem in _sharing_one_file(entries, kind).items():
             resolved.problems[kind, cell] = problem
             del entries[cell]
         sources = catalogue.identify(kind, set(entries.values()))
@@ -85,11 +84,10 @@ class _Search:
         names = {alias: found[0][0] for alias, found in self._by_alias.items()}
         names = {stem: found[0].shown for stem, found in self._by_stem.items()} | names
         parts = [part.casefold() for part in _parts(cell, self._kind)[0]]
-        # A spreadsheet turns 007 into 7.
-        nearest = [name for name in names if name.lstrip("0") == parts[-1].lstrip("0")]
-        for wanted in ("/".join(parts), parts[-1]):
-            nearest = nearest or get_close_matches(wanted[:100], names, n=1)
-        return f"{problem} Did you mean '{names[nearest[0]]}'?" if nearest else problem
+        # In a/cup the name may be right and the folder wrong, and in dax/ana the folder is the word.
+        exact = parts[-1] if parts[-1] in names else None
+        nearest = exact or nearest_name("/".join(parts), names) or nearest_name(parts[-1], names)
+        return f"{problem} Did you mean '{names[nearest]}'?" if nearest else problem
 
     def _files(self, parts: tuple[str, ...]) -> list[Entry]:
         """A cell may leave out a file's upper folders, or have further ones from the lab's own computer."""
@@ -115,13 +113,13 @@ def _parts(cell: str, kind: Kind) -> tuple[tuple[str, ...], str]:
     return ((*folders, stem), suffix) if suffix in SUFFIXES[kind] else ((*folders, name), "")
 
 
-def _confused(entries: dict[str, Entry]) -> dict[str, str]:
-    """anna/dax.wav and bob/dax.wav are two recordings, even if only one dax.wav is here."""
+def _sharing_one_file(entries: dict[str, Entry], kind: Kind) -> dict[str, str]:
+    """A problem for cells such as anna/dax.wav and bob/dax.wav, which mean two files but find only one."""
     above: dict[Entry, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for cell, entry in entries.items():
-        folders = [part.casefold() for part in re.split(r"[\\/]", cell) if part not in ("", ".", "..")]
-        if len(folders) > len(entry.parts):
-            above[entry][folders[-len(entry.parts) - 1]].append(cell)
+        parts, _ = _parts(cell, kind)
+        if len(parts) > len(entry.parts):
+            above[entry][parts[-len(entry.parts) - 1].casefold()].append(cell)
     return {
         cell: f"{listed(repr(same[0]) for same in by_folder.values())} would be the one file {entry.shown}. "
         "Put each file in its folder, or write them alike."

@@ -17,12 +17,16 @@ from yoked_stimuli.importing.listing import (
     list_table,
     merge_speakers,
 )
-from yoked_stimuli.importing.naming import UNNAMED, is_grouping, name_recordings
+from yoked_stimuli.importing.naming import (
+    UNNAMED,
+    Folders,
+    is_grouping,
+    name_recordings,
+    without_shared_folders,
+)
 from yoked_stimuli.limits import MAX_NAMES
 from yoked_stimuli.manifest import Kind
 from yoked_stimuli.names import clean, natural_key
-
-Folders = dict[Path, tuple[str, ...]]  # files, each with the folders that it lies in
 
 _VIEW = re.compile(r"(.+?)(__|[-_ ](view|angle|rotation|rot)[-_ ]?)[0-9]+", re.I)  # COIL's is cup__0
 _NUMBERED = re.compile(r"(.*[^\W\d_])[-_ (]*[0-9]+\)?")
@@ -104,11 +108,7 @@ def _choose_layout(root: Path, files: list[Path], remarks: Remarks) -> Folders:
     depth = max(at_depth, key=lambda one: (at_depth[one], one == 1, -one), default=0)
     chosen = {path: folders for path, folders in parts.items() if len(folders) == depth}
     remarks.ignore((path for path in files if path not in chosen), "not in the folders that hold the set")
-    shared = [len(set(column)) == 1 for column in zip(*chosen.values(), strict=True)]
-    return {
-        path: tuple(folder for folder, same in zip(folders, shared, strict=True) if not same)
-        for path, folders in chosen.items()
-    }
+    return without_shared_folders(chosen)
 
 
 def _below_groupings(parts: Folders) -> Folders:
@@ -153,9 +153,9 @@ def _merge_words(root: Path, sources: list[Source], remarks: Remarks) -> list[So
 def _are_categories(folders: Folders) -> bool:
     """Whether a few folders, such as animals and tools, each hold many things with names of their own."""
     names = {re.sub(r"[\W\d_]", "", clean(path.stem)).casefold() for path in folders}
-    count = len(set(folders.values()))
+    categories = len(set(folders.values()))
     named_after = any(part.casefold() in path.stem.casefold() for path in folders for part in folders[path])
-    return count <= 3 and len(names) == len(folders) >= 6 * count and not named_after
+    return categories <= 3 and len(names) == len(folders) >= 6 * categories and not named_after
 
 
 def _name_images(folders: Folders) -> list[Source]:

@@ -13,6 +13,7 @@ from yoked_stimuli.names import clean, spelling_key
 
 UNNAMED = "unnamed"  # the speaker of a set that names none
 
+Folders = dict[Path, tuple[str, ...]]  # files, each with the folders that it lies in
 Fields = dict[Path, list[str]]
 
 _LETTERS = [chr(code) for code in range(0x530)]  # Latin, Greek and Cyrillic
@@ -43,7 +44,18 @@ def is_grouping(folder: str) -> bool:
     return bool(_GROUPING.fullmatch(folder))
 
 
-def name_recordings(folders: dict[Path, tuple[str, ...]], remarks: Remarks) -> list[Source]:
+def without_shared_folders(folders: Folders) -> Folders:
+    """A folder that all the files lie in names no object, word or speaker."""
+    shared = {
+        depth for depth, names in enumerate(zip(*folders.values(), strict=False)) if len(set(names)) == 1
+    }
+    return {
+        path: tuple(name for depth, name in enumerate(above) if depth not in shared)
+        for path, above in folders.items()
+    }
+
+
+def name_recordings(folders: Folders, remarks: Remarks) -> list[Source]:
     """The word and speaker of each file, given its folders. The speaker is empty where no name shows one."""
     if not folders:
         return []
@@ -58,7 +70,7 @@ def name_recordings(folders: dict[Path, tuple[str, ...]], remarks: Remarks) -> l
     return _without_joined_takes(sources)
 
 
-def _readings(folders: dict[Path, tuple[str, ...]]) -> Iterator[list[Source]]:
+def _readings(folders: Folders) -> Iterator[list[Source]]:
     """The words and speakers by each separator that finds both in most of the names."""
     nested = any(folders.values())
     for separator in _SEPARATORS:
@@ -175,7 +187,7 @@ def _speakers_sound_like_words(sources: list[Source]) -> bool:
     return sorted_by_speaker({(source.name, source.speaker): source.path for source in sources})
 
 
-def _without_speakers(folders: dict[Path, tuple[str, ...]]) -> list[Source]:
+def _without_speakers(folders: Folders) -> list[Source]:
     stems = {path: clean(path.stem) for path in folders}
     if any(folders.values()) and len({re.sub(r"[\W\d_]", "", stem) for stem in stems.values()}) == 1:
         return [Source(above[-1], path) for path, above in folders.items()]  # blicket/rec0012.wav

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
 from yoked_core.errors import YokedError
@@ -10,7 +9,7 @@ from yoked_core.table import read_table
 from yoked_stimuli.importing.listing import Remarks, kind_of
 from yoked_stimuli.limits import MAX_NAMES
 from yoked_stimuli.manifest import Stimulus
-from yoked_stimuli.names import clean, spelling_key
+from yoked_stimuli.names import clean, nearest_name, spelling_key
 
 _COLUMNS = ("object", "word")
 _MAX_SUGGESTIONS = 20  # each one searches every name
@@ -69,7 +68,5 @@ def _without_suffix(name: str, known: Collection[str]) -> str:
 
 
 def _advice(name: str, known: Collection[str]) -> str:
-    # A spreadsheet turns 007 into 7, and capitalises words.
-    alike = sorted(one for one in known if one.casefold().lstrip("0") == name.casefold().lstrip("0"))
-    nearest = alike or get_close_matches(name, sorted(known), n=1)
-    return f"Did you mean '{nearest[0]}'?" if nearest else "Use the name that its file or folder has."
+    nearest = nearest_name(name, known)
+    return f"Did you mean '{nearest}'?" if nearest else "Use the name that its file or folder has."

@@ -16,8 +16,10 @@ def degrade(image: Image.Image, share: float, rng: np.random.Generator) -> Image
     """
     pixels = np.array(image)
     rows, columns = (np.arange(side) * _SQUARES // side for side in pixels.shape[:2])
-    turn = np.argsort(rng.random(_SQUARES**2))[rows[:, None] * _SQUARES + columns]  # (height, width)
-    pixels[turn <= np.quantile(turn[_object(image)], share) if share < 1 else ...] = GREY
+    # When each pixel's square falls, (height, width).
+    order = np.argsort(rng.random(_SQUARES**2))[rows[:, None] * _SQUARES + columns]
+    last = np.quantile(order[_object(image)], share) if share < 1 else order.max()
+    pixels[order <= last] = GREY
     return Image.fromarray(pixels)
 
 

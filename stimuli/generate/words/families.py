@@ -4,8 +4,8 @@ import random
 from collections.abc import Sequence
 
 from yoked_core.errors import YokedError
-from yoked_stimuli.generate.words.inventing import SHAPES, invent, is_usable, spell, within
-from yoked_stimuli.generate.words.word import Word, sound
+from yoked_stimuli.generate.words.inventing import SHAPES, invent, is_usable, spell
+from yoked_stimuli.generate.words.word import Word, sound, within
 
 _FROM_OTHER_FAMILIES = 3  # phonemes at least
 _ATTEMPTS = 40  # for each member, before its family is given up for another

@@ -8,20 +8,19 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import extractOne
 from wordfreq import get_frequency_dict
 
 from yoked_core.errors import YokedError, did_you_mean
 from yoked_stimuli.generate.words.english import dictionary, rude_words
-from yoked_stimuli.generate.words.word import Word, sound
-from yoked_stimuli.generate.words.wordlist import MAX_WORDS, read_word_list
+from yoked_stimuli.generate.words.word import Word, sound, within
+from yoked_stimuli.generate.words.wordlist import read_word_list
+from yoked_stimuli.limits import MAX_NAMES
 
 BUILTIN_LIST = Path(__file__).with_name("builtin.txt")
 STREAMS = ("fresh", "development")
 PHONEMES_FROM_ENGLISH = 3
 # In phonemes added, dropped or changed, of 6 or 7. Past these counts there is no room for the distance.
-_APART_UP_TO = ((80, 5), (350, 4), (1500, 3), (MAX_WORDS, 2))
+_APART_UP_TO = ((80, 5), (350, 4), (1500, 3), (MAX_NAMES, 2))
 _PHONEMES_FROM_BUILTIN = 4
 _ALSO_RUDE = ("hymi", "hymee", "pakee", "paki")  # slurs as they would be spelt here
 
@@ -59,9 +58,9 @@ def pseudowords(count: int, seed: int, *, stream: str = "fresh") -> list[Word]:
 
 def _phonemes_apart(count: int) -> int:
     """The least distance between two words of a set of this size."""
-    if not 0 < count <= MAX_WORDS:
+    if not 0 < count <= MAX_NAMES:
         raise YokedError(
-            f"Yoked can invent 1 to {MAX_WORDS} words, not {count}. Ask for a number in that range."
+            f"Yoked can invent 1 to {MAX_NAMES} words, not {count}. Ask for a number in that range."
         )
     return next(apart for most, apart in _APART_UP_TO if count <= most)
 
@@ -140,10 +139,6 @@ def _is_candidate(word: Word, stream: str) -> bool:
     consonants = word.phones[::2]
     hissing = sum(phone in ("S", "Z", "SH", "CH", "JH") for phone in consonants)
     return len(set(consonants)) == len(consonants) and hissing <= 2 and "yy" not in word.spelling
-
-
-def within(own: str, others: Sequence[str], distance: int) -> bool:
-    return extractOne(own, others, scorer=Levenshtein.distance, score_cutoff=distance) is not None
 
 
 @cache

@@ -13,6 +13,7 @@ from yoked_core.errors import YokedError, did_you_mean
 from yoked_core.text import read_json
 from yoked_stimuli.generate.words.transcription import ESPEAK, english_phones
 from yoked_stimuli.generate.words.word import Word, to_ipa
+from yoked_stimuli.trimming import FRAME_S, frame_levels
 
 HUB_REPOSITORY = "rhasspy/piper-voices"
 HUB_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
@@ -22,6 +23,13 @@ _MOST_TIMING_NOISE = 0.4
 # A voice that babbles after a word and one mark mostly does so every time, so each attempt takes the next.
 # The full stop is the worst.
 _ENDINGS = (";", "", ",", ".")
+# For finding a breath after the word: levels from its loudest frame, and then counts of frames.
+_AUDIBLE_DB = -45
+_FAINT_DB = -27
+_PAUSE = 5
+_CLOSURE = 18  # the longest silence before a consonant's release
+_RELEASE = 10
+_DECAY = 3  # kept after the word's last sound
 
 
 @dataclass(frozen=True)
@@ -87,14 +95,17 @@ def load_piper(model: str, chosen: list[str]) -> list[PiperSpeaker]:
 
 def _without_breath(samples: np.ndarray, rate: int) -> np.ndarray:
     """Cut at a pause after which all is faint, unless what follows is as brief as a consonant's release."""
-    frame = rate // 100
-    power = (samples[: len(samples) // frame * frame].reshape(-1, frame) ** 2).mean(axis=1)
-    peak = power.max(initial=0)
-    sounding = np.flatnonzero(power > peak * 10**-4.5)
-    for place in np.flatnonzero(np.diff(sounding) > 5):
-        after = sounding[place + 1 :]
-        if power[after].max() < peak * 10**-2.7 and (len(after) > 10 or after[0] - sounding[place] > 18):
-            return samples[: (sounding[place] + 4) * frame]
+    frame = round(FRAME_S * rate)
+    if len(samples) < frame:
+        return samples
+    level = frame_levels(samples, frame)
+    level -= level.max()
+    sounding = np.flatnonzero(level > _AUDIBLE_DB)
+    for place in np.flatnonzero(np.diff(sounding) > _PAUSE):
+        last, after = sounding[place], sounding[place + 1 :]
+        is_release = len(after) <= _RELEASE and after[0] - last <= _CLOSURE
+        if level[after].max() < _FAINT_DB and not is_release:
+            return samples[: (last + 1 + _DECAY) * frame]
     return samples
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import extractOne
+
 
 def _table(text: str) -> dict[str, str]:
     return dict(entry.split("=") for entry in text.split())
@@ -21,6 +24,7 @@ BRITISH_VOWELS = AMERICAN_VOWELS | _table("AA=ɒ AE=a ER0=ə OW=əʊ")
 _BRITISH_BEFORE_R = _table("AA=ɑː EH=eə IH=iə IY=iə UH=ʊə")
 _STRESS_MARKS = {"0": "", "1": "ˈ", "2": "ˌ"}
 PHONES = frozenset(CONSONANTS) | {vowel[:2] + stress for vowel in AMERICAN_VOWELS for stress in "012"}
+_LETTERS = {phone: chr(65 + n) for n, phone in enumerate(sorted({phone.rstrip("012") for phone in PHONES}))}
 
 Phones = tuple[str, ...]
 
@@ -46,7 +50,9 @@ def sound(phones: Sequence[str]) -> str:
     return "".join(_LETTERS[phone.rstrip("012")] for phone in phones)
 
 
-_LETTERS = {phone: chr(65 + n) for n, phone in enumerate(sorted({phone.rstrip("012") for phone in PHONES}))}
+def within(own: str, others: Sequence[str], distance: int) -> bool:
+    """Whether one `sound` becomes any of `others` by adding, dropping or changing so many phonemes."""
+    return extractOne(own, others, scorer=Levenshtein.distance, score_cutoff=distance) is not None
 
 
 def to_ipa(phones: Sequence[str], *, american: bool) -> str:

@@ -11,8 +11,8 @@ from yoked_core.paths import is_device_name
 from yoked_core.table import HEADER_WITHIN_ROWS, read_cells
 from yoked_core.table_cells import cell_text
 from yoked_stimuli.generate.words.word import PHONES, Word, syllables
+from yoked_stimuli.limits import MAX_NAMES
 
-MAX_WORDS = 5000
 MAX_LETTERS = 40
 _MAX_BYTES = 5_000_000
 _HEADINGS = ("word", "words", "spelling")
@@ -25,7 +25,7 @@ _Rows = list[tuple[int, list[str]]]  # each with its line
 def read_word_list(path: Path) -> list[Word]:
     """One word a row of a text file or workbook, with its ARPAbet phonemes in the next cell if need be."""
     if path.is_file() and path.stat().st_size > _MAX_BYTES:
-        raise YokedError(f"{path} is too large for a list of at most {MAX_WORDS} words. Check the path.")
+        raise YokedError(f"{path} is too large for a list of at most {MAX_NAMES} words. Check the path.")
     words, problems = [], []
     lines = enumerate(read_cells(path, ["word", "phonemes"]), 1)
     rows = [(number, [" ".join(cell_text(cell).split()) for cell in cells]) for number, cells in lines]
@@ -49,8 +49,8 @@ def write_word_list(path: Path, words: Sequence[Word]) -> None:
 
 def check_words(words: Sequence[Word], source: str) -> None:
     """Refuse a list that cannot become a folder of recordings."""
-    if not 0 < len(words) <= MAX_WORDS:
-        raise YokedError(f"{source} has {len(words)} words. Give 1 to {MAX_WORDS}, one a line.")
+    if not 0 < len(words) <= MAX_NAMES:
+        raise YokedError(f"{source} has {len(words)} words. Give 1 to {MAX_NAMES}, one a line.")
     seen: set[str] = set()
     for word in words:
         if problem := _problem(word):

@@ -107,6 +107,14 @@ def test_a_stimulus_table_says_which_files_are_the_same(lab):
     ]
 
 
+def test_a_file_that_no_table_lists_is_never_another_files_object_or_word(lab, picture, voice, save):
+    (lab / "stimuli.csv").write_text("file,object\na/pot.png,Cup\n", encoding="utf-8")
+    save(lab / "snd/dax.wav", voice(9))
+    said = sounds("dax", "dax_anna", "fep_anna", "fep_bo", "wug_anna", "wug_bo")
+    resolved = resolve_cells([("image", "a/pot"), ("image", "img/Cup"), *said], lab)
+    assert [one.name for one in resolved.found.values()][:4] == ["Cup", "Cup_2", "dax", "dax_2"]
+
+
 def test_the_built_in_set_by_object_word_and_speaker():
     cells = [("image", "object07"), *sounds("begiloom", "Begiloom_cori", "begiloom/cori", "begiloom/cori_2")]
     stems = [one.path.stem for one in resolve_cells(cells, None).found.values()]

@@ -64,6 +64,16 @@ def test_a_sound_that_the_voice_lacks_is_not_dropped_in_silence(tmp_path, asked)
         speaker.pronounce(Word("ship"))
 
 
+@pytest.mark.parametrize(
+    ("pause", "tail", "size", "kept"),
+    [(10, 30, 0.02, 53), (30, 5, 0.02, 53), (10, 5, 0.02, 65), (10, 30, 0.5, 90)],
+    ids=["a breath", "a late click", "a release", "a syllable"],
+)
+def test_only_a_breath_is_cut_from_the_end_of_a_word(pause, tail, size, kept):
+    sizes = np.repeat([1, 0, size], 160 * np.array([50, pause, tail]))
+    assert len(piper._without_breath(sizes * np.sin(np.arange(len(sizes))), 16000)) == 160 * kept
+
+
 def test_mistakes_in_naming_voices_are_explained(tmp_path, asked):
     one, many = voice_file(tmp_path / "one.onnx"), voice_file(tmp_path / "many.onnx", ["anna", "bert"])
     for voices, message in [
