@@ -25,7 +25,7 @@ def main(folders: list[Path]) -> None:
     sounds = [load_audio(source.path, RATE) for source in sources]
     heard = [describe(one.name, one.speaker, sound, RATE) for one, sound in zip(sources, sounds, strict=True)]
     audit = audit_speech(heard)
-    print(f"{len(audit.misfits)} of {len(heard)} recordings and {len(audit.alike)} pairs of words flagged")
+    print(f"{len(audit.odd)} of {len(heard)} recordings and {len(audit.alike)} pairs of words flagged")
     print(f"nearest words: {audit.pairs[0]}")
     rng = np.random.default_rng(0)
 
@@ -45,7 +45,7 @@ def main(folders: list[Path]) -> None:
         rows, planted = rng.choice(len(heard), PLANTED, replace=False).tolist(), list(heard)
         for row in rows:
             planted[row] = describe(heard[row].word, heard[row].speaker, spoil(row), RATE)
-        print(f"{name}: {len(set(rows) & set(audit_speech(planted).misfits))} of {PLANTED} found")
+        print(f"{name}: {len(set(rows) & set(audit_speech(planted).odd))} of {PLANTED} found")
     for copies in (1, 10):
         many = [replace(one, word=f"{one.word} {n}") for n in range(copies) for one in heard]
         start = time.process_time()

@@ -23,7 +23,7 @@ def flag_recording(
     fault: Fault, recording: Stimulus, finding: str, compare: tuple[Stimulus, ...] = ()
 ) -> Flag:
     by = f" by {recording.speaker}" if recording.speaker else ""
-    message = f"'{label(recording)}'{by} ({recording.original or recording.file}) {finding}."
+    message = f"'{item_name(recording)}'{by} ({recording.original or recording.file}) {finding}."
     return Flag(fault, message, (recording,), compare, finding)
 
 
@@ -36,7 +36,7 @@ class Neighbours:
     value: float
 
 
-def label(stimulus: Stimulus) -> str:
+def item_name(stimulus: Stimulus) -> str:
     """The item's name; a user's item may have the same one as a practice item."""
     return f"{stimulus.name} (practice)" if stimulus.practice else stimulus.name
 
@@ -44,5 +44,5 @@ def label(stimulus: Stimulus) -> str:
 def by_item(stimuli: list[Stimulus]) -> dict[str, list[Stimulus]]:
     items: dict[str, list[Stimulus]] = {}
     for stimulus in stimuli:
-        items.setdefault(label(stimulus), []).append(stimulus)
+        items.setdefault(item_name(stimulus), []).append(stimulus)
     return items

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from yoked_core.progress import track
-from yoked_stimuli.audit.flags import Flag, Neighbours, by_item, label
+from yoked_stimuli.audit.flags import Flag, Neighbours, by_item, item_name
 from yoked_stimuli.backdrop import edge_colour
 from yoked_stimuli.images import load_image
 from yoked_stimuli.manifest import Stimulus
-from yoked_stimuli.measures.shape import TOO_ALIKE, Shape, describe, likest
+from yoked_stimuli.measures.shape import TOO_ALIKE, Shape, describe, nearest_shapes
 
 _VIEWS = 6  # of a user's own variants, spread evenly; Yoked's own all have one shape
 _PIXELS = 200
@@ -20,7 +20,7 @@ _ODD_BACKDROP = 24  # levels of 255
 @dataclass(frozen=True)
 class ObjectAudit:
     flags: list[Flag]
-    nearest: list[Neighbours]  # each object with its most alike, the likest first
+    nearest: list[Neighbours]  # each object with its nearest, the most alike first
 
 
 def audit_objects(folder: Path, images: list[Stimulus]) -> ObjectAudit:
@@ -38,7 +38,7 @@ def audit_objects(folder: Path, images: list[Stimulus]) -> ObjectAudit:
     alike = [
         Flag(
             "alike objects",
-            f"'{label(pair.first)}' and '{label(pair.second)}' look alike but for colour "
+            f"'{item_name(pair.first)}' and '{item_name(pair.second)}' look alike but for colour "
             f"(likeness {pair.value:.2f}).",
             (pair.first, pair.second),
         )
@@ -49,10 +49,10 @@ def audit_objects(folder: Path, images: list[Stimulus]) -> ObjectAudit:
 
 
 def _nearest(views: list[Stimulus], shapes: list[Shape]) -> list[Neighbours]:
-    items = [label(view) for view in views]
+    items = [item_name(view) for view in views]
     pairs: dict[frozenset[str], Neighbours] = {}
     placed: set[str] = set()
-    for row, other, value in sorted(likest(shapes, items), key=lambda found: -found[2]):
+    for row, other, value in sorted(nearest_shapes(shapes, items), key=lambda found: -found[2]):
         if items[row] not in placed:
             placed.add(items[row])
             first, second = (views[index] for index in sorted((row, other)))

@@ -7,12 +7,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 from yoked_core.page import write_page
-from yoked_stimuli.audit.flags import Flag, by_item, label
+from yoked_stimuli.audit.flags import Flag, by_item, item_name
 from yoked_stimuli.audit.objects import audit_objects
 from yoked_stimuli.audit.words import audit_words
 from yoked_stimuli.manifest import Stimulus, damage, numbered_speakers
 from yoked_stimuli.measures.shape import TOO_ALIKE
-from yoked_stimuli.measures.speech import ALIKE_BELOW
+from yoked_stimuli.measures.speech_findings import ALIKE_BELOW
 from yoked_stimuli.names import natural_key
 from yoked_stimuli.probes import PROBES
 
@@ -54,7 +54,7 @@ def audit_stimuli(
     objects, words = audit_objects(folder, images), audit_words(folder, recordings)
     flags = [
         *(
-            Flag("damaged file", f"{one.file} ('{label(one)}') {problem}", ())
+            Flag("damaged file", f"{one.file} ('{item_name(one)}') {problem}", ())
             for one, problem in damaged.items()
         ),
         *objects.flags,
@@ -89,7 +89,7 @@ def audit_stimuli(
         nearest_words=[pair for pair in words.nearest if not pair.value < ALIKE_BELOW][:_NEAREST_SHOWN],
         too_alike=TOO_ALIKE,
         alike_below=ALIKE_BELOW,
-        label=label,
+        item_name=item_name,
         url=lambda stimulus: quote((base / stimulus.file).as_posix()),
     )
     return Audit(page, flags)

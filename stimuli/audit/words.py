@@ -53,14 +53,16 @@ def audit_words(folder: Path, recordings: list[Stimulus]) -> WordAudit:
         if pair.alike:
             message = f"'{pair.first}' and '{pair.second}' sound alike (separation {pair.separation:.2f})."
             flags.append(Flag("alike words", message, (first, second)))
-    suspects = {recording: fit for recording, fit in zip(tested, speech.fits, strict=True) if fit.fault}
+    suspects = {
+        recording: check for recording, check in zip(tested, speech.checks, strict=True) if check.fault
+    }
     alike = [{pair.first, pair.second} for pair in speech.alike]
-    for recording, fit in suspects.items():
-        if fit.fault == "other word" and {recording.name, fit.rival} in alike:
+    for recording, check in suspects.items():
+        if check.fault == "other word" and {recording.name, check.competitor} in alike:
             continue  # the fault is the words', and is flagged once
         others = [other for other in words[recording.name] if other not in suspects]
         compare = tuple(others[:: max(1, len(others) // 2)][:2])
-        flags.append(flag_recording("odd recording", recording, fit.reason, compare))
+        flags.append(flag_recording("odd recording", recording, check.reason, compare))
     return WordAudit([*flags, *_level_flags(levels)], nearest, levels)
 
 

@@ -88,8 +88,8 @@ def likeness_to(shape: Shape, others: Sequence[Shape]) -> np.ndarray:
     return scores.clip(0, 1)
 
 
-def likest(shapes: Sequence[Shape], owners: Sequence[str]) -> list[tuple[int, int, float]]:
-    """Each shape's index, that of the likest shape with another owner, and their likeness.
+def nearest_shapes(shapes: Sequence[Shape], owners: Sequence[str]) -> list[tuple[int, int, float]]:
+    """Each shape's index, that of the most alike shape with another owner, and their likeness.
 
     A turn or a flip leaves the sizes of a spectrum as they are. Only the `_SHORTLIST` shapes that are nearest
     in those are compared in full, so that time grows with the set and not with its square.

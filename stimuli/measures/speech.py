@@ -13,21 +13,18 @@ import numpy as np
 
 from yoked_stimuli.measures.shortlist import shortlist
 from yoked_stimuli.measures.speech_findings import (
-    ALIKE_BELOW,
     MISMATCH_ABOVE,
     MISMATCH_MARGIN,
-    Fit,
+    RecordingCheck,
     SpeechAudit,
     WordPair,
 )
 from yoked_stimuli.measures.warping import cepstra, warped_distances, without_voice
 
-__all__ = ["ALIKE_BELOW", "Fit", "SpeechAudit", "Utterance", "WordPair", "audit_speech", "describe"]
-
-_VOUCHED_BELOW = 0.7  # distance from the same speaker's takes, over the distance from words at large
-_RIVALS = 5  # a rough comparison picks this many words to warp against, so time grows with the set
+_CONSISTENT_BELOW = 0.7  # distance from the same speaker's takes, over the baseline
+_COMPETITORS = 5  # a rough comparison picks this many words to warp against, so time grows with the set
 _REFERENCES = 8  # recordings that stand for a word
-_YARDSTICKS = 16  # recordings that stand for words at large
+_BASELINE = 16  # recordings of other words, whose distance is the baseline that the rest are set against
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +49,7 @@ class _Comparison:
         return self.to_recordings(rows, self.references[words])
 
     def to_recordings(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """The mean distance from each of `rows` to the nearer half of its line of `others`; -1 is none."""
+        """The mean distance from each of `rows` to the nearer half of its row of `others`, padded with -1."""
         usable = (others >= 0) & (others != rows[:, None])
         foreign = usable & (self.speaker[others] != self.speaker[rows, None])
         usable = np.where(foreign.any(axis=1, keepdims=True), foreign, usable)
@@ -67,6 +64,7 @@ def describe(word: str, speaker: str, samples: np.ndarray, rate: int) -> Utteran
 
 
 def audit_speech(utterances: Sequence[Utterance]) -> SpeechAudit:
+    """Compare each recording with its own word and with others, and each word with its nearest few."""
     if not utterances:
         return SpeechAudit([], [])
     names, word = np.unique([u.word for u in utterances], return_inverse=True)
@@ -76,12 +74,14 @@ def audit_speech(utterances: Sequence[Utterance]) -> SpeechAudit:
     compared = _Comparison(names, word, speaker, features, _references(rows, speaker))
     everyone = np.arange(len(word))
     own = compared.to_words(everyone, word)
-    at_large = compared.to_recordings(everyone, _yardsticks(word)) + 1e-6
+    baseline = compared.to_recordings(everyone, _baseline_recordings(word)) + 1e-6
     rough = features[:, ::2].reshape(len(word), -1)
     centres = np.stack([rough[own_rows].mean(axis=0) for own_rows in rows])
     centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9
-    rival, to_rival = _rivals(compared, _nearest(rough, centres, word))
-    ratios = _vouch(compared, np.stack([own / at_large, own / (to_rival + 1e-6)], axis=1), at_large)
+    competitor, to_competitor = _competitors(compared, _nearest(rough, centres, word))
+    ratios = _excuse_consistent_takes(
+        compared, np.stack([own / baseline, own / (to_competitor + 1e-6)], axis=1), baseline
+    )
     lengths = _length_ratios(np.array([u.seconds for u in utterances]), word, speaker)
     movements = np.array([u.features[3:-3].std(axis=0).sum() for u in utterances])
     movements /= np.median(movements) + 1e-6
@@ -89,17 +89,19 @@ def audit_speech(utterances: Sequence[Utterance]) -> SpeechAudit:
     usual = float(np.median(known)) if len(known) else 1.0
     # Takes that are all but copies of one another must not make every small difference a fault.
     limit = min(max(usual, 0.55) + MISMATCH_MARGIN, MISMATCH_ABOVE)
-    fits = [
-        Fit(mismatch, rival[row], rival_ratio, float(lengths[row]), float(movements[row]), limit)
-        for row, (mismatch, rival_ratio) in enumerate(ratios.tolist())
+    checks = [
+        RecordingCheck(
+            mismatch, competitor[row], competitor_ratio, float(lengths[row]), float(movements[row]), limit
+        )
+        for row, (mismatch, competitor_ratio) in enumerate(ratios.tolist())
     ]
-    # A word recorded once has no distance within it; half the distance at large is usual.
-    within = _medians(np.where(np.isnan(own), at_large / 2, own), rows)
-    return SpeechAudit(_pairs(compared, _nearest(centres, centres, np.arange(len(names))), within), fits)
+    # A word recorded once has no distance within it; half the baseline is usual.
+    within = _medians(np.where(np.isnan(own), baseline / 2, own), rows)
+    return SpeechAudit(_pairs(compared, _nearest(centres, centres, np.arange(len(names))), within), checks)
 
 
-def _rivals(compared: _Comparison, candidates: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """For each recording, the nearest of its line of other words, and its distance."""
+def _competitors(compared: _Comparison, candidates: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """For each recording, the nearest of the other words in its row of `candidates`, and its distance."""
     count, each = candidates.shape
     if not each:
         return [""] * count, np.full(count, np.nan)
@@ -108,13 +110,13 @@ def _rivals(compared: _Comparison, candidates: np.ndarray) -> tuple[list[str], n
     return compared.names[nearest].tolist(), distances.min(axis=1)
 
 
-def _vouch(compared: _Comparison, ratios: np.ndarray, at_large: np.ndarray) -> np.ndarray:
-    """People vary from take to take, so one that is like its speaker's others fares no worse than they do."""
+def _excuse_consistent_takes(compared: _Comparison, ratios: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    """People vary from take to take, so one that is like its speaker's others gets at most their median."""
     _, cell = np.unique(compared.word * len(compared.word) + compared.speaker, return_inverse=True)
     cells = _rows_by(cell)
     siblings = _references(cells, compared.speaker)[cell]
     rows = np.flatnonzero(np.bincount(cell)[cell] > 2)
-    rows = rows[compared.to_recordings(rows, siblings[rows]) / at_large[rows] < _VOUCHED_BELOW]
+    rows = rows[compared.to_recordings(rows, siblings[rows]) / baseline[rows] < _CONSISTENT_BELOW]
     usual = np.stack([np.median(ratios[own], axis=0) for own in cells])
     ratios[rows] = np.minimum(ratios[rows], usual[cell[rows]])
     return ratios
@@ -148,15 +150,15 @@ def _references(rows: list[np.ndarray], speaker: np.ndarray) -> np.ndarray:
     return table
 
 
-def _yardsticks(word: np.ndarray) -> np.ndarray:
+def _baseline_recordings(word: np.ndarray) -> np.ndarray:
     """For each recording, some of other words."""
     order = np.random.default_rng(0).permutation(len(word))
-    picked = order[(np.arange(len(word))[:, None] * _YARDSTICKS + np.arange(_YARDSTICKS)) % len(word)]
+    picked = order[(np.arange(len(word))[:, None] * _BASELINE + np.arange(_BASELINE)) % len(word)]
     return np.where(word[picked] == word[:, None], -1, picked)
 
 
 def _nearest(points: np.ndarray, centres: np.ndarray, own: np.ndarray) -> np.ndarray:
-    return shortlist(points, own, centres, np.arange(len(centres)), min(_RIVALS, len(centres) - 1))
+    return shortlist(points, own, centres, np.arange(len(centres)), min(_COMPETITORS, len(centres) - 1))
 
 
 def _length_ratios(seconds: np.ndarray, word: np.ndarray, speaker: np.ndarray) -> np.ndarray:

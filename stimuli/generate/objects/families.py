@@ -50,7 +50,7 @@ def object_families(
 def _grow(
     key: list[int], own_plans: list[int], distance: int, others: Sequence[Shape]
 ) -> dict[Studio, Shape]:
-    """Empty if a member cannot be found."""
+    """A family with a member of each of `own_plans`, or an empty one if a member cannot be found."""
     paints = choose_paints(default_rng([*key, 1]))
     kinds = default_rng([*key, 5]).permutation(len(FITTINGS))
     most = _VISIBLY_DIFFERENT if distance == SAME_BODY else LIMIT

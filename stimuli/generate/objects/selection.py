@@ -63,13 +63,13 @@ def plans(key: list[int]) -> Iterator[int]:
 
 
 def preview_shape(studio: Studio) -> Shape | None:
-    """None for an object that is too spindly."""
+    """The object's shape in a small, quick picture, or None if the object is too spindly."""
     preview = studio.photograph(0, _PREVIEW_PIXELS, samples=4, crop=False)  # its noise sways the choice
     return describe(preview) if np.mean(np.asarray(preview).min(axis=2) < 200) >= _LEAST_COVER else None
 
 
 def greatest_likeness(shape: Shape, others: Sequence[Shape], enough: float) -> float:
-    """The search ends early at a likeness of `enough`."""
+    """The likeness of `shape` to the most alike of `others`, or the first found that reaches `enough`."""
     greatest = 0.0
     for start in range(0, len(others), _BATCH):
         greatest = max(greatest, float(likeness_to(shape, others[start : start + _BATCH]).max()))

@@ -39,11 +39,24 @@ def write_objects(
     samples: int = SAMPLES,
     candidates: int = CANDIDATES,
 ) -> list[Path]:
-    """Render `count` objects into `out` and return the files. Several `views` make a turntable.
+    """Render new objects as PNG files, and return their paths.
 
-    Each object is the most distinct in shape of `candidates` draws. A stream and a seed fix the objects,
-    whatever the count, views, size and samples a pixel. No two streams share an object, none yields a
-    built-in one, and fresh objects also keep their distance from those.
+    The stream, the seed and `candidates` fix the objects, whatever the other arguments are. No two streams
+    share an object, none yields a built-in one, and fresh objects also keep their distance from those.
+
+    Args:
+        out: The folder to write into.
+        count: How many objects to make.
+        seed: Another seed gives other objects.
+        stream: What the objects are for: "fresh", "pretraining", "development" or "stum".
+        views: Pictures of each object, evenly spaced round a turntable.
+        size: The side of a picture, in pixels.
+        samples: Rays for each pixel. More take longer and leave less grain.
+        candidates: Draws for each object, of which the most distinct in shape is kept.
+
+    Example:
+        >>> write_objects(Path("ring"), 1, seed=3, views=2, size=128, samples=8)
+        [PosixPath('ring/obj001__0.png'), PosixPath('ring/obj001__1.png')]
     """
     if stream not in STREAMS:
         raise YokedError(f"There is no stream of objects named '{stream}'. {did_you_mean(stream, STREAMS)}")

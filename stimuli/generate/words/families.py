@@ -34,7 +34,7 @@ def word_families(distances: Sequence[int], size: int, seed: int) -> list[list[W
 
 
 def _grow(head: Word, size: int, distance: int, others: list[str], rng: random.Random) -> list[Word]:
-    """Empty if `head` has too few usable relatives."""
+    """A family of `size` words made from `head`, or an empty one if too few of them are usable."""
     shape = next(shape for shape in SHAPES if _fits(head, shape))
     places = rng.sample([n for n, phone in enumerate(head.phones) if phone[-1] not in "02"], distance)
     family: list[Word] = []

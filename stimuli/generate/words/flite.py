@@ -24,7 +24,7 @@ class FliteSpeaker:
     name: str
 
     def say(self, word: Word, length: float, pitch: float, attempt: int = 0) -> tuple[np.ndarray, int]:
-        """The same samples at every `attempt`."""
+        """Samples and their rate. `length` and `pitch` are factors, and `attempt` changes nothing."""
         # Flite's own -p option takes the phones as one syllable and ignores their stress.
         markup = f'<phoneme ph="{self.pronounce(word)}">word</phoneme>'
         settings = ["--setf", f"duration_stretch={length:.3f}", "--setf", f"f0_shift={pitch:.3f}"]

@@ -39,7 +39,7 @@ class PiperSpeaker:
     number: int | None = None
 
     def say(self, word: Word, length: float, pitch: float, attempt: int = 0) -> tuple[np.ndarray, int]:
-        """Piper has no control of `pitch`; its melody differs from call to call instead."""
+        """Samples and their rate. Piper cannot set `pitch`; its melody differs from call to call instead."""
         config = self.voice.config
         settings = SynthesisConfig(
             speaker_id=self.number,

@@ -9,13 +9,14 @@ from pathlib import Path
 from yoked_core.errors import YokedError, check_range
 from yoked_stimuli.audio import RATE
 from yoked_stimuli.generate.words.inventing import invent
-from yoked_stimuli.generate.words.studio import Studio, audit_takes, doubt
+from yoked_stimuli.generate.words.recorder import Recorder, audit_takes, doubt
 from yoked_stimuli.generate.words.takes import NATURAL, Take, Variation, plan_takes
 from yoked_stimuli.generate.words.voices import VOICES, Speaker, load_speakers
 from yoked_stimuli.generate.words.word import Word
 from yoked_stimuli.generate.words.wordlist import check_words
 from yoked_stimuli.limits import MAX_SECONDS
-from yoked_stimuli.measures.speech import SpeechAudit, Utterance, audit_speech
+from yoked_stimuli.measures.speech import Utterance, audit_speech
+from yoked_stimuli.measures.speech_findings import SpeechAudit
 
 MAX_TAKES = 100
 _WELL_APART = 1.3  # the separation that counts as much against a word as a doubtful take
@@ -49,9 +50,9 @@ def write_recordings(
     listed = [Word(word) if isinstance(word, str) else word for word in words]
     check_words(listed, "The word list")
     plan = _plan(listed, seed, _speakers(voices, takes), variation)
-    studio = Studio(Path(out), rate, longest_s)
+    recorder = Recorder(Path(out), rate, longest_s)
     family = {word.spelling: number for number, words in enumerate(families) for word in words}
-    return _summary(plan, studio.mend(plan, studio.record(plan)), family)
+    return _summary(plan, recorder.mend(plan, recorder.record(plan)), family)
 
 
 def write_pseudowords(
@@ -70,16 +71,16 @@ def write_pseudowords(
     words = invent(count, seed, stream=stream, avoid=avoid)
     speakers = _speakers(voices, takes)
     plan = _plan(list(islice(words, count)), seed, speakers, NATURAL)
-    studio = Studio(Path(out), rate, MAX_SECONDS)
-    heard = studio.mend(plan, studio.record(plan))
+    recorder = Recorder(Path(out), rate, MAX_SECONDS)
+    heard = recorder.mend(plan, recorder.record(plan))
     weak = _weakest(heard, audit_takes(plan, heard), count, above=1)
     wanted = len(weak) + 2 if weak else 0  # a spare may be weak as well
     spares = list(islice(words, min(wanted, max(3, round(spare * count)))))
     if spares:
         more = _plan(spares, seed, speakers, NATURAL)
-        plan, heard = plan + more, studio.mend(plan + more, heard + studio.record(more), start=len(plan))
+        plan, heard = plan + more, recorder.mend(plan + more, heard + recorder.record(more), start=len(plan))
     dropped = _weakest(heard, audit_takes(plan, heard), len(spares)) if spares else set()
-    for folder in {take.path(studio.out).parent for take in plan if take.word.spelling in dropped}:
+    for folder in {take.path(recorder.out).parent for take in plan if take.word.spelling in dropped}:
         shutil.rmtree(folder)
     kept = [row for row, one in enumerate(heard) if one.word not in dropped]
     return _summary([plan[row] for row in kept], [heard[row] for row in kept], {})
@@ -99,9 +100,9 @@ def _speakers(voices: Sequence[str], takes: int | Sequence[int]) -> list[tuple[S
 
 
 def _plan(
-    words: Sequence[Word], seed: int, cast: list[tuple[Speaker, int]], variation: Variation
+    words: Sequence[Word], seed: int, takes_by_speaker: list[tuple[Speaker, int]], variation: Variation
 ) -> list[Take]:
-    speakers, counts = zip(*cast, strict=True)
+    speakers, counts = zip(*takes_by_speaker, strict=True)
     for word in words:  # so that a word which cannot be said is refused before the long part
         for speaker in speakers:
             speaker.pronounce(word)
@@ -109,10 +110,13 @@ def _plan(
 
 
 def _weakest(heard: Sequence[Utterance], audit: SpeechAudit, count: int, above: float = 0) -> set[str]:
-    """Up to `count` words with a fault that weighs over `above`. From 1 a fault is worth mending."""
+    """Up to `count` words to drop, the worst first: those with a doubtful take, and one of each close pair.
+
+    Both faults are on the scale of `doubt`, and only those over `above` count.
+    """
     worst: dict[str, float] = {}
-    for one, fit in zip(heard, audit.fits, strict=True):
-        worst[one.word] = max(worst.get(one.word, 0), doubt(fit))
+    for one, check in zip(heard, audit.checks, strict=True):
+        worst[one.word] = max(worst.get(one.word, 0), doubt(check))
     faults = [(value, (word,)) for word, value in worst.items()]
     close = [(_WELL_APART / max(pair.separation, 0.01), (pair.first, pair.second)) for pair in audit.pairs]
     dropped: set[str] = set()
@@ -133,10 +137,10 @@ def _summary(plan: Sequence[Take], heard: Sequence[Utterance], family: dict[str,
         for pair in audit.alike
         if not related(pair.first, pair.second)
     ]
-    misfits = [f"{plan[row].path(Path()).as_posix()} {audit.fits[row].reason}." for row in audit.misfits]
+    odd = [f"{plan[row].path(Path()).as_posix()} {audit.checks[row].reason}." for row in audit.odd]
     return Recorded(
         words=list(dict.fromkeys(take.word for take in plan)),
         speakers=list(dict.fromkeys(take.speaker.name for take in plan)),
         recordings=len(plan),
-        problems=alike + misfits,
+        problems=alike + odd,
     )

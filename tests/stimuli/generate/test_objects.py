@@ -15,7 +15,7 @@ from yoked_stimuli.generate.objects.paint import choose_paints
 from yoked_stimuli.generate.objects.studio import Studio
 from yoked_stimuli.images import load_image
 from yoked_stimuli.importing.layouts import find_images
-from yoked_stimuli.measures.shape import TOO_ALIKE, describe, likeness, likest
+from yoked_stimuli.measures.shape import TOO_ALIKE, describe, likeness, nearest_shapes
 
 QUICK = {"size": 96, "samples": 4, "candidates": 1}
 BUILTIN = Path(yoked_stimuli.__file__).parent / "builtin"
@@ -26,7 +26,7 @@ def shapes_of(paths):
 
 
 def nearest(shapes):
-    return np.array([value for *_, value in likest(shapes, list(map(str, range(len(shapes)))))])
+    return np.array([value for *_, value in nearest_shapes(shapes, list(map(str, range(len(shapes)))))])
 
 
 @pytest.mark.parametrize("plan", range(len(BODY_PLANS)), ids=[plan.__name__ for plan in BODY_PLANS])

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageOps
 from yoked_stimuli.builtin import OBJECTS
 from yoked_stimuli.images import load_image
 from yoked_stimuli.importing.variants import make_variants
-from yoked_stimuli.measures.shape import TOO_ALIKE, describe, likeness, likeness_to, likest
+from yoked_stimuli.measures.shape import TOO_ALIKE, describe, likeness, likeness_to, nearest_shapes
 
 HOOK = [(60, 50), (140, 50), (140, 80), (90, 80), (90, 150), (60, 150)]
 ARROW = [(100, 40), (150, 110), (112, 110), (112, 160), (88, 160), (88, 110), (50, 110)]
@@ -78,15 +78,15 @@ def test_a_short_list_finds_every_copy_that_comparing_all_pairs_does(monkeypatch
     copies = [next(make_variants(picture, 1, count=1)).image for picture in pictures[:10]]
     shapes = list(map(describe, pictures + copies))
     every = np.array([likeness_to(shape, shapes) for shape in shapes]) * (1 - np.eye(70))
-    flagged = [found for found in likest(shapes, list(map(str, range(70)))) if found[2] >= TOO_ALIKE]
+    flagged = [found for found in nearest_shapes(shapes, list(map(str, range(70)))) if found[2] >= TOO_ALIKE]
     assert [(row, other) for row, other, _ in flagged] == list(map(tuple, np.argwhere(every >= TOO_ALIKE)))
     assert len(flagged) == 20
 
 
-def test_views_of_one_object_are_not_each_others_likest():
+def test_views_of_one_object_are_not_each_others_nearest():
     hook, arrow = describe(figure(HOOK)), describe(figure(ARROW))
-    assert [found[:2] for found in likest([hook, hook, arrow], "aab")] == [(0, 2), (1, 2), (2, 0)]
-    assert likest([hook, hook], "aa") == likest([], []) == []
+    assert [found[:2] for found in nearest_shapes([hook, hook, arrow], "aab")] == [(0, 2), (1, 2), (2, 0)]
+    assert nearest_shapes([hook, hook], "aa") == nearest_shapes([], []) == []
 
 
 def test_a_recoloured_photograph_is_nearest_to_its_original(shared_data):

@@ -51,7 +51,7 @@ def test_warping_equals_the_recurrence_written_plainly():
 
 def test_a_clean_set_has_no_faults(clean):
     audit = audit_speech(clean)
-    assert (audit.alike, audit.misfits) == ([], [])
+    assert (audit.alike, audit.odd) == ([], [])
 
 
 def test_a_speaker_who_says_the_wrong_word_in_every_take_is_found(clean):
@@ -60,8 +60,8 @@ def test_a_speaker_who_says_the_wrong_word_in_every_take_is_found(clean):
     for row, other in zip(rows, rows_of(clean, WORDS[5], "john"), strict=True):
         planted[row] = replace(clean[other], word=WORDS[0])
     audit = audit_speech(planted)
-    assert audit.misfits == rows
-    assert f"more like '{WORDS[5]}'" in audit.fits[rows[0]].reason
+    assert audit.odd == rows
+    assert f"more like '{WORDS[5]}'" in audit.checks[rows[0]].reason
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_speaker_who_says_the_wrong_word_in_every_take_is_found(clean):
 )
 def test_a_spoilt_recording_is_found(clean, spoil):
     samples, rate = soundfile.read(FOLDERS[3] / "cori_1.flac")
-    assert audit_speech([*clean, describe(WORDS[3], "cori", spoil(samples), rate)]).misfits == [len(clean)]
+    assert audit_speech([*clean, describe(WORDS[3], "cori", spoil(samples), rate)]).odd == [len(clean)]
 
 
 def test_one_word_under_two_names_is_found(clean):
@@ -92,7 +92,7 @@ def test_one_word_under_two_names_is_found(clean):
 @pytest.mark.parametrize("rows", [slice(0), slice(1), slice(12), slice(0, 24, 12), slice(0, None, 12)])
 def test_a_set_with_little_to_compare_raises_no_alarm(clean, rows):
     audit = audit_speech(clean[rows])
-    assert (len(audit.fits), audit.alike, audit.misfits) == (len(clean[rows]), [], [])
+    assert (len(audit.checks), audit.alike, audit.odd) == (len(clean[rows]), [], [])
 
 
 def test_warping_grows_no_faster_than_the_set(clean, monkeypatch):
@@ -112,8 +112,8 @@ def test_warping_grows_no_faster_than_the_set(clean, monkeypatch):
 def test_real_voices_raise_few_false_alarms_and_wrong_labels_are_found(shared_data):
     paths = sorted((shared_data / "fsdd").glob("*.wav"))
     real = [describe(*path.stem.split("_")[:2], load_audio(path, 16000), 16000) for path in paths]
-    assert len(audit_speech(real).misfits) < 0.05 * len(real)
+    assert len(audit_speech(real).odd) < 0.05 * len(real)
     rows = range(7, 600, 31)
     for row in rows:
         real[row] = replace(real[row], word=str((int(real[row].word) + 1 + row % 9) % 10))
-    assert len(set(rows) & set(audit_speech(real).misfits)) >= 0.75 * len(rows)
+    assert len(set(rows) & set(audit_speech(real).odd)) >= 0.75 * len(rows)

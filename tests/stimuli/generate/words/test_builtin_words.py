@@ -44,7 +44,7 @@ def test_the_recordings_are_complete_even_and_pass_the_audit():
             heard.append(describe(folder.name, path.stem.split("_")[0], samples, rate))
             size += path.stat().st_size
     audit = audit_speech(heard)
-    assert (audit.alike, audit.misfits) == ([], [])
+    assert (audit.alike, audit.odd) == ([], [])
     assert size < 16_000_000
 
 

@@ -12,27 +12,28 @@ from yoked_core.progress import track
 from yoked_stimuli.audio import write_audio
 from yoked_stimuli.generate.words.piper import PiperSpeaker
 from yoked_stimuli.generate.words.takes import Take
-from yoked_stimuli.measures.speech import Fit, SpeechAudit, Utterance, audit_speech, describe
+from yoked_stimuli.measures.speech import Utterance, audit_speech, describe
+from yoked_stimuli.measures.speech_findings import RecordingCheck, SpeechAudit
 
 _RETAKES = 4
 # Tighter than the audit's limits, since a needless retake costs only a moment.
 _MISMATCH = 0.8
-_RIVAL_RATIO = 1.0
+_COMPETITOR_RATIO = 1.0
 _LENGTH_FACTOR = 1.3
 
 
-def doubt(fit: Fit) -> float:
-    """Over 1 for a take that is worth recording again."""
+def doubt(check: RecordingCheck) -> float:
+    """The take's worst measure as a share of its limit. Over 1, the take is worth recording again."""
     shares = (
-        fit.mismatch / _MISMATCH,
-        fit.rival_ratio / _RIVAL_RATIO,
-        max(fit.length_ratio, 1 / fit.length_ratio) / _LENGTH_FACTOR,
+        check.mismatch / _MISMATCH,
+        check.competitor_ratio / _COMPETITOR_RATIO,
+        max(check.length_ratio, 1 / check.length_ratio) / _LENGTH_FACTOR,
     )
     return max(share for share in shares if not math.isnan(share))
 
 
 @dataclass(frozen=True)
-class Studio:
+class Recorder:
     out: Path
     rate: int
     longest_s: float
@@ -44,9 +45,10 @@ class Studio:
         return list(track(heard, "Retakes" if retake else "Recording words", len(takes)))
 
     def mend(self, takes: Sequence[Take], heard: list[Utterance], start: int = 0) -> list[Utterance]:
-        """Piper now and then slurs a lone word or babbles after it. Flite would only repeat itself.
+        """Record Piper's doubtful takes again, and keep the better of each old and new one.
 
-        The takes before `start` have been mended already, and are only compared with.
+        Piper now and then slurs a lone word or babbles after it, and Flite would only repeat itself. The
+        takes before `start` have been mended already, and are only compared with.
         """
         heard = list(heard)
         doubts = _doubts(takes, heard)
@@ -82,4 +84,4 @@ def audit_takes(takes: Sequence[Take], heard: Sequence[Utterance]) -> SpeechAudi
 
 
 def _doubts(takes: Sequence[Take], heard: Sequence[Utterance]) -> list[float]:
-    return [doubt(fit) for fit in audit_takes(takes, heard).fits]
+    return [doubt(check) for check in audit_takes(takes, heard).checks]
