@@ -1,9 +1,9 @@
 """How torch computes quickly and repeatably.
 
-The fused Adam and the two oneDNN operators are private to torch, so pyproject.toml bounds its version.
+The two oneDNN operators are private to torch, so pyproject.toml bounds its version.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
@@ -29,26 +29,6 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     if _ONEDNN and inputs.is_cpu and inputs.dtype == torch.float32:
         return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
     return functional.linear(inputs, weight, bias)
-
-
-class Adam:
-    """torch's fused Adam on `gradients`, which the caller fills before each step.
-
-    `torch.optim.Adam` gives the same updates, but on small layers its bookkeeping takes as long as they do.
-    """
-
-    def __init__(self, parameters: Sequence[Tensor], learning_rate: float) -> None:
-        self._parameters, self._learning_rate = list(parameters), learning_rate
-        self.gradients, *self._moments = ([torch.zeros_like(each) for each in parameters] for _ in range(3))
-        self._steps = torch.zeros((), device=parameters[0].device)
-
-    def step(self) -> None:
-        counts = [self._steps.add_(1)] * len(self._parameters)
-        torch._fused_adam_(
-            self._parameters, self.gradients, self._moments[0], self._moments[1], [], counts,
-            lr=self._learning_rate, beta1=0.9, beta2=0.999, weight_decay=0.0, eps=1e-8,
-            amsgrad=False, maximize=False,
-        )  # fmt: skip
 
 
 class FrozenLinear(nn.Module):

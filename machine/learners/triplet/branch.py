@@ -2,9 +2,8 @@
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn import functional
 
+from yoked_machine.compute import linear
 from yoked_machine.last_layer import LastLayer
 from yoked_machine.protocol import Percept
 
@@ -14,11 +13,11 @@ _ROOM = 64  # for studied stimuli, at first
 class Branch:
     """Every input is normalised by the statistics of pre-training, so none depends on any other."""
 
-    def __init__(self, layer: LastLayer, device: str) -> None:
-        self._layer, self._device = layer, device
-        self.weight, self.bias = self._tensor(layer.weight), self._tensor(layer.bias)
-        bank = self._tensor(layer.normalise(layer.bank))
-        self.table = torch.cat([bank, bank.new_empty(_ROOM, bank.shape[1])])  # then what was studied
+    def __init__(self, layer: LastLayer) -> None:
+        self._layer = layer
+        self.weight, self.bias = layer.weight.astype(np.float32), layer.bias.astype(np.float32)
+        bank = layer.normalise(layer.bank)
+        self.table = np.concatenate([bank, np.empty_like(bank[:_ROOM])])  # then what was studied
         self._rows: dict[Percept, int] = {}
 
     def inputs(self, percept: Percept) -> np.ndarray:
@@ -29,13 +28,12 @@ class Branch:
         if percept not in self._rows:
             row = self._rows[percept] = len(self._layer.bank) + len(self._rows)
             if row == len(self.table):
-                self.table = torch.cat([self.table, torch.empty_like(self.table)])
-            self.table[row] = self._tensor(self.inputs(percept))
+                self.table = np.concatenate([self.table, np.empty_like(self.table)])
+            self.table[row] = self.inputs(percept)
         return self._rows[percept]
 
     def embed(self, percept: Percept) -> np.ndarray:
-        output = functional.linear(self._tensor(self.inputs(percept)), self.weight, self.bias)
-        return functional.normalize(output, dim=0).cpu().numpy()
-
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.tensor(array, device=self._device).float()
+        output = linear(torch.from_numpy(self.inputs(percept)[None]), torch.from_numpy(self.weight))[
+            0
+        ].numpy()
+        return (output + self.bias) / np.linalg.norm(output + self.bias)

@@ -18,8 +18,9 @@ class TripletLearner:
     def __init__(
         self, layers: Mapping[Kind, LastLayer], settings: TripletSettings, seed: int, device: str
     ) -> None:
+        """It trains on the processor whatever the `device`, as a step is too small to send to a GPU."""
         self._settings, self._random = settings, np.random.default_rng(seed)
-        self._branches = [Branch(layers[kind], device) for kind in KINDS]
+        self._branches = [Branch(layers[kind]) for kind in KINDS]
         self._histories = [History(*layers[kind].bank.shape) for kind in KINDS]
         self._repeats = Repeats()
         self._transfer = Transfer(

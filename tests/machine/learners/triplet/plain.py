@@ -14,7 +14,7 @@ class PlainTransfer:
 
     def __init__(self, branches, *, margin, learning_rate, dropout, once=False):
         self.branches, self.dropout, self.once = branches, dropout, once
-        self.layers = [(Parameter(branch.weight), Parameter(branch.bias)) for branch in branches]
+        self.layers = [[Parameter(torch.from_numpy(part)) for part in (b.weight, b.bias)] for b in branches]
         self.optimiser = torch.optim.Adam(chain(*self.layers), lr=learning_rate, fused=True)
         self.loss = losses.TripletMarginLoss(
             margin, distance=distances.LpDistance(power=2), reducer=reducers.MeanReducer()
@@ -30,7 +30,7 @@ class PlainTransfer:
         embedded, roles = [], []
         for branch, (stored, layer) in enumerate(zip(self.branches, self.layers, strict=True)):
             inputs = (
-                stored.table[batches.rows[branch, step]]
+                torch.from_numpy(stored.table)[batches.rows[branch, step]]
                 * torch.from_numpy(batches.kept[branch][step])
                 / (1 - self.dropout)
             )

@@ -33,12 +33,13 @@ def trained(kind, dtype, exposures, **options):
     biases = [0.05 * torch.randn(576, dtype=dtype) for _ in TABLES]
     start = torch.cat([each.flatten() for each in weights + biases])
     branches = [
-        SimpleNamespace(table=t, weight=w, bias=b) for t, w, b in zip(tables, weights, biases, strict=True)
+        SimpleNamespace(table=t.numpy(), weight=w.numpy(), bias=b.numpy())
+        for t, w, b in zip(tables, weights, biases, strict=True)
     ]
     transfer = kind(branches, margin=0.8, learning_rate=0.001, dropout=0.25, **options)
     losses, efforts = zip(*(transfer.train(batches(index, index)) for index in range(exposures)), strict=True)
     return (
-        torch.cat(losses),
+        torch.cat(list(map(torch.as_tensor, losses))),
         torch.cat([each.detach().flatten() for each in weights + biases]) - start,
         efforts,
     )
