@@ -59,7 +59,7 @@ def report(
             name = reads[0].name if reads else "a table of trials"
             dataset, settings = _read_elsewhere(home, trials)
         with derived_folder(opened, folder, reads=reads) as draft:
-            results = analyse(dataset, settings)
+            results = analyse(dataset, settings, helper)
             _say_notes(results.dataset)
             write_report(draft, results, name, opened, helper, published=published)
     return folder / PAGE
