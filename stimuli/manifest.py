@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Literal, cast
 
@@ -14,6 +14,7 @@ Kind = Literal["image", "audio"]
 KINDS: tuple[Kind, Kind] = ("image", "audio")
 
 MANIFEST = "manifest.csv"
+IMPORTED, PROBED = "imported", "probed"  # sub-folders, each with a manifest of its own
 
 _OPTIONAL = ("original", "probe", "probe_level", "source")
 
@@ -94,3 +95,12 @@ def read_manifest(folder: Path) -> list[Stimulus]:
 def read_optional_manifest(folder: Path) -> list[Stimulus]:
     """For a folder that exists only once it has something in it."""
     return read_manifest(folder) if (folder / MANIFEST).exists() else []
+
+
+def read_added(folder: Path) -> list[Stimulus]:
+    """The rows of `folder`'s sub-folders, whose `file` then starts from `folder` too."""
+    return [
+        replace(row, file=f"{part}/{row.file}")
+        for part in (IMPORTED, PROBED)
+        for row in read_optional_manifest(folder / part)
+    ]

@@ -11,6 +11,7 @@ from yoked_core.atomic import write_bytes
 from yoked_core.errors import YokedError
 from yoked_humanexp.store.session_files import set_aside_damaged
 from yoked_stimuli.manifest import (
+    IMPORTED,
     Stimulus,
     file_hash,
     read_optional_manifest,
@@ -18,13 +19,7 @@ from yoked_stimuli.manifest import (
     write_manifest,
 )
 
-STIMULI, IMPORTED = "stimuli", "imported"
-
-
-def read_imported(study: Path) -> list[Stimulus]:
-    """Their `file` starts from stimuli/, like that of the study's own."""
-    listed = read_optional_manifest(study / STIMULI / IMPORTED)
-    return [replace(each, file=f"{IMPORTED}/{each.file}") for each in listed]
+STIMULI = "stimuli"
 
 
 def add_imported(study: Path, stimuli: Iterable[Stimulus], source: Path) -> None:

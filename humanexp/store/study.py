@@ -16,12 +16,12 @@ from yoked_humanexp.settings.file import read_settings
 from yoked_humanexp.store.list_sources import PAIRS, TABLE, ListSources
 from yoked_humanexp.store.migration import mark_format, read_lists
 from yoked_humanexp.store.participants import stored_form
-from yoked_humanexp.store.probed_stimuli import planned_probes, read_probed, store_probes
+from yoked_humanexp.store.probed_stimuli import planned_probes, store_probes
 from yoked_humanexp.store.roster import SESSIONS, Roster, read_roster
 from yoked_humanexp.store.session_files import LOCK, WITHDRAWAL, Enrolment, Source, read_plain
 from yoked_humanexp.store.session_folder import SessionFolder
-from yoked_humanexp.store.stimulus_files import STIMULI, add_imported, is_intact, read_imported
-from yoked_stimuli.manifest import Stimulus, read_manifest
+from yoked_humanexp.store.stimulus_files import STIMULI, add_imported, is_intact
+from yoked_stimuli.manifest import Stimulus, read_added, read_manifest
 
 SETTINGS, LISTS, WORDING = "study.toml", "lists.json", "wording.toml"
 MACHINE = "machine"  # the folder of the learners' runs
@@ -94,7 +94,7 @@ class Study:
     def stimuli(self) -> dict[str, Stimulus]:
         """Those of imported people and of probes too."""
         planned = planned_probes(self.lists, self.listed_stimuli) if self.settings.probes else []
-        stored = (*read_imported(self.path), *read_probed(self.path / STIMULI), *self.listed_stimuli)
+        stored = (*read_added(self.path / STIMULI), *self.listed_stimuli)
         return {each.stimulus: each for each in (*planned, *stored)}
 
     def add_imported_stimuli(self, stimuli: Iterable[Stimulus], source: Path) -> None:

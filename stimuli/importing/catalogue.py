@@ -12,7 +12,7 @@ from yoked_stimuli import builtin
 from yoked_stimuli.importing.layouts import find_audio, find_images
 from yoked_stimuli.importing.listing import Remarks, Source, is_study, kind_of, list_table, walk
 from yoked_stimuli.importing.naming import is_grouping, name_recordings, without_shared_folders
-from yoked_stimuli.manifest import KINDS, MANIFEST, Kind, Stimulus, read_manifest
+from yoked_stimuli.manifest import KINDS, MANIFEST, Kind, Stimulus, read_added, read_manifest
 from yoked_stimuli.names import clean, natural_key
 
 Parts = tuple[str, ...]  # a file's folders within the catalogue, and its name without the extension
@@ -162,11 +162,12 @@ def _built_in() -> Catalogue:
 
 def _stored(folder: Path) -> Catalogue:
     catalogue = Catalogue(str(folder), folder=folder)
-    for stimulus in read_manifest(folder):
+    listed = {stimulus.stimulus: stimulus for stimulus in read_manifest(folder)}
+    for stimulus in ({added.stimulus: added for added in read_added(folder)} | listed).values():
         source = Source(stimulus.name, folder / stimulus.file, stimulus.speaker)
         original = stimulus.original.rpartition(".")[0]
         aliases = _aliases(source) | {original, original.rpartition("/")[2]} - {""}
-        if stimulus.probe:  # a word's name means its clean recordings
+        if stimulus.probe or (listed and stimulus.stimulus not in listed):  # a name means the design's own
             aliases = set()
         catalogue.stored[source.path] = stimulus
         catalogue.entries[stimulus.kind].append(

@@ -1,9 +1,11 @@
 """A probe's name and levels, as a user writes them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from yoked_core.errors import YokedError, did_you_mean
 from yoked_core.table_cells import parse_number
+from yoked_stimuli.manifest import Stimulus, stored_file
 from yoked_stimuli.probes.catalogue import PROBES
 from yoked_stimuli.probes.probe import Probe
 
@@ -55,6 +57,20 @@ def level_text(level: float) -> str:
 def probed_id(source: str, name: str, level: float) -> str:
     """The id of the degraded copy of the stimulus whose id is `source`, such as audio-dax-01-noise-m10."""
     return f"{source}-{name}-{level_text(level).replace('-', 'm').replace('.', 'p')}"
+
+
+def probed_row(source: Stimulus, name: str, level: float) -> Stimulus:
+    """The manifest's row for a degraded copy, which has no hash until it is made."""
+    identifier = probed_id(source.stimulus, name, level)
+    return replace(
+        source,
+        stimulus=identifier,
+        sha256="",
+        file=stored_file(source.kind, identifier),
+        probe=name,
+        probe_level=level_text(level),
+        source=source.stimulus,
+    )
 
 
 def _named(name: str) -> Probe:

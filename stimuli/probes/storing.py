@@ -14,10 +14,10 @@ from yoked_stimuli.audio import RATE, encode_audio, normalise
 from yoked_stimuli.images import encode_image, load_image
 from yoked_stimuli.importing.converting import convert_all
 from yoked_stimuli.importing.listing import Remarks
-from yoked_stimuli.manifest import Stimulus, check_stored, stored_file
+from yoked_stimuli.manifest import Stimulus, check_stored
 from yoked_stimuli.names import digest
 from yoked_stimuli.probes.catalogue import PROBES
-from yoked_stimuli.probes.levels import check_probe, level_text, probed_id
+from yoked_stimuli.probes.levels import check_probe, probed_row
 
 Request = tuple[Stimulus, str, float]  # a clean stimulus, a probe's name and a level
 
@@ -53,15 +53,6 @@ def _store(folder: Path, out: Path, source: Stimulus, name: str, level: float, s
         data = encode_image(degrade(load_image(path), level, rng))
     else:  # as loud as a clean word, whatever the probe did
         data = encode_audio(normalise(degrade(soundfile.read(path)[0], level, rng), RATE, trim=False))
-    identifier = probed_id(source.stimulus, name, level)
-    file = stored_file(source.kind, identifier)
-    write_bytes(out / file, data, durable=False)
-    return replace(
-        source,
-        stimulus=identifier,
-        sha256=hashlib.sha256(data).hexdigest(),
-        file=file,
-        probe=name,
-        probe_level=level_text(level),
-        source=source.stimulus,
-    )
+    row = probed_row(source, name, level)
+    write_bytes(out / row.file, data, durable=False)
+    return replace(row, sha256=hashlib.sha256(data).hexdigest())

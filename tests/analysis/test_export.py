@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import pairwise
 
 import pandas as pd
 import pytest
@@ -105,3 +106,17 @@ def test_speakers_and_folders_stay_home_and_settings_and_questions_go(tmp_path):
 )
 def test_only_absolute_paths_lose_their_folders(text, kept):
     assert without_folders(text) == kept
+
+
+def test_an_export_with_probes_imports_and_so_does_the_export_of_that_import(tmp_path):
+    first = yoked.init(tmp_path / "first", shots=[1], probe="noise=0,-10")
+    yoked.simulate(first, participants=1)
+    studies = [first, tmp_path / "second", tmp_path / "third"]
+    for source, target in pairwise(studies):
+        out = export(source, tmp_path / f"{source.name}-export")
+        yoked.import_sessions(target, next(out.glob("data/*-steps_data.csv")), stimuli=source)
+    columns = ["task", "probe", "probe_level", "query", "shots", "correct"]
+    original, *copies = (read_study(Study(path)).trials[columns] for path in studies)
+    assert original.probe.eq("noise").any()
+    for copy in copies:
+        pd.testing.assert_frame_equal(copy, original)

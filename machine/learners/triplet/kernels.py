@@ -42,7 +42,7 @@ def normalise(outputs: np.ndarray, bias: np.ndarray) -> Embedded:
 def triplet_gradients(
     image: Embedded, audio: Embedded, positives: np.ndarray, margin: float, hinges: np.ndarray
 ) -> tuple[Gradient, Gradient]:
-    """Write each triplet's loss into `hinges`, (2, triplets). A branch is compared with the other's anchor."""
+    """Write each triplet's loss into `hinges`, (2, triplets). Each branch has the other's anchor."""
     picture, word = image[0][:, 0].copy(), audio[0][:, 0].copy()
     by_image, pull_on_word = _compare(image[0], word, positives[0], margin, hinges[0])
     by_audio, pull_on_picture = _compare(audio[0], picture, positives[1], margin, hinges[1])

@@ -153,7 +153,7 @@ def test_an_export_that_comes_back_adds_nobody_but_other_steps_with_the_same_res
     study = add(person("A"))
     out = yoked.export(study.path, tmp_path / "out")
     steps = pd.read_csv(next(out.glob("data/*-steps_data.csv")))
-    stimuli = study.path / "stimuli" / "imported"
+    stimuli = study.path
     yoked.import_sessions(study.path, steps, stimuli)
     assert "1 participant who had been added before" in capsys.readouterr().out
     with pytest.raises(yoked.YokedError, match="'A' with other steps or responses"):
