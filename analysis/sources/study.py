@@ -11,6 +11,7 @@ from yoked_analysis.sources.labels import LEFT_OUT, LabelColumns
 from yoked_analysis.sources.layout import step_rows
 from yoked_analysis.sources.sessions import dropped_out, interruption_rows, participant_rows
 from yoked_analysis.tables import Row, make_table
+from yoked_core.garbage import no_garbage_collection
 from yoked_core.progress import track
 from yoked_humanexp.schedule.step import Step
 from yoked_humanexp.session.record import Record
@@ -26,7 +27,7 @@ _ROWS_AT_ONCE = 20_000
 
 def read_study(study: Study) -> Dataset:
     """Finished sessions that the experimenter has not excluded, and the runs yoked to them."""
-    with study.unchanging():
+    with study.unchanging(), no_garbage_collection():
         subjects = analysed_subjects(study)
         inventories = {name: take_inventory(study, name, subjects) for name in known_learners(study)}
         slots: dict[str, list[Slot]] = {subject.participant: [] for subject in subjects}

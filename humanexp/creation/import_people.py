@@ -1,6 +1,5 @@
 """Adding people who were run in another tool. Each becomes a session folder like any other."""
 
-import gc
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from yoked_core.atomic import new_folder, write_bytes
 from yoked_core.errors import YokedError
+from yoked_core.garbage import no_garbage_collection
 from yoked_core.paths import is_vacant
 from yoked_core.phrases import count, listed
 from yoked_core.stored import digest
@@ -38,7 +38,7 @@ def import_people(
     path: Path, source: "Path | DataFrame", stimuli: Path | None, learner_help: str = ""
 ) -> list[str]:
     """Add those who are not yet in the study, making it if need be. Returns what was understood."""
-    with _study_at(path, learner_help) as study, study.locked(), _no_garbage_collection():
+    with _study_at(path, learner_help) as study, study.locked(), no_garbage_collection():
         table = ResponseTable(source, stimuli)
         uids = {participant: _uid_in_table(table, participant) for participant in table.people}
         passed_over = _check_ids(study, table, uids)
@@ -61,18 +61,6 @@ def _study_at(path: Path, learner_help: str) -> Iterator[Study]:
         write_manifest(draft / STIMULI, [])
         write_study(draft, Settings(), [], learner_help=learner_help)
         yield Study(draft)
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """The rows make no cycles, so the collector would search millions of them in vain."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _uid(participant: str, steps: Iterable[tuple[Row | Step, str | None]], name: Callable[[str], str]) -> str:
