@@ -42,9 +42,9 @@ class Transfer:
                 kernels.drop_out(branch.table, rows[step], masks[step])
                 for branch, rows, masks in zip(self._branches, batches.rows, batches.kept, strict=True)
             ]
-            units = list(map(self._embed, self._branches, inputs))
+            image, audio = map(self._embed, self._branches, inputs)
             gradients = kernels.triplet_gradients(
-                *units, batches.positives[:, step], self._margin, hinges[:, step]
+                image, audio, batches.positives[:, step], self._margin, hinges[:, step]
             )
             constants = self._next_constants().astype(hinges.dtype)
             for (weight, bias), its, (used, slopes) in zip(self._layers, inputs, gradients, strict=True):
