@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from yoked_stimuli.importing.variants import make_variants
 from yoked_stimuli.manifest import Kind, file_hash
 
 CLASSES = 655
+_STUM_LONG_WORDS = 320
 _LEAST_PICTURES = 6  # an object with fewer gets more variants of each
 _SIZE = 224
 
@@ -34,25 +36,25 @@ def material_folders(images: Path | None, audio: Path | None) -> tuple[Path, Pat
 
 
 def generated_objects() -> Path:
-    folder = cache_folder() / "pretraining" / "objects"
+    return _generated("objects", "objects:write_pretraining_objects", CLASSES)
+
+
+def generated_words() -> Path:
+    return _generated("words", "words:write_pretraining_words", CLASSES)
+
+
+def generated_stum_words() -> Path:
+    """Fewer of those words, and short ones beside them."""
+    return _generated("stum-words", "words:write_long_and_short_words", min(CLASSES, _STUM_LONG_WORDS))
+
+
+def _generated(name: str, writer: str, count: int) -> Path:
+    """`writer` is named as module:function, since importing it needs the `generate` extra."""
+    folder = cache_folder() / "pretraining" / name
     if not folder.exists():
         require_extra("generate")
-        from yoked_stimuli.generate.objects import write_pretraining_objects
-
         with new_folder(folder) as draft:
-            write_pretraining_objects(draft, CLASSES)
-    return folder
-
-
-def generated_words(most: int | None = None) -> Path:
-    count = min(CLASSES, most or CLASSES)
-    folder = cache_folder() / "pretraining" / ("words" if count == CLASSES else f"words-{count}")
-    if not folder.exists():
-        require_extra("generate")
-        from yoked_stimuli.generate.words import write_pretraining_words
-
-        with new_folder(folder) as draft:
-            write_pretraining_words(draft, count)
+            resolve_name(f"yoked_stimuli.generate.{writer}")(draft, count)
     return folder
 
 

@@ -15,8 +15,8 @@ REVISIONS = {
     "triplet": 2,
     "nearest": 1,
     "episodic": 2,
-    "stum": 2,
-    "stum-frozen": 2,
+    "stum": 3,
+    "stum-frozen": 3,
     "associative": 1,
     "hypothesis": 1,
 }

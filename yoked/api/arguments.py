@@ -1,8 +1,12 @@
 """Arguments that several functions take in more than one form."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar, cast
+
+T = TypeVar("T", bound=str | Path)
 
 
-def one_or_several(given: str | Sequence[str]) -> list[str]:
-    """A lone text stands for a list of one, and not for its letters."""
-    return [given] if isinstance(given, str) else list(given)
+def one_or_several(given: T | Sequence[T]) -> list[T]:
+    """A lone text or path stands for a list of one, and not for its letters."""
+    return [cast(T, given)] if isinstance(given, str | Path) else list(given)

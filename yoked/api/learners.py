@@ -70,7 +70,7 @@ def pretrain(
     *,
     images: str | Path | None = None,
     audio: str | Path | None = None,
-    voices: str | Path | None = None,
+    voices: str | Path | Sequence[str | Path] = (),
     learners: str | Sequence[str] = (),
     image_encoder: str | None = None,
     speech_encoder: str | None = None,
@@ -83,7 +83,7 @@ def pretrain(
     Args:
         out: The folder for the weights. A learner uses them through its `weights` setting.
         images, audio: Pictures of objects and recordings of words. They are generated if left out.
-        voices: Recordings of real people, which `stum` hears as well.
+        voices: One or more folders of recordings of real people, which `stum` hears as well.
         learners: "triplet", "stum" or, by default, both.
         image_encoder, speech_encoder, speech_layer: For `triplet`, as in study.toml.
         epochs: The default is that of the built-in weights.
@@ -117,6 +117,6 @@ def pretrain(
     if "stum" in chosen:
         from yoked_machine.learners.stum.pretraining import pretrain_stum
 
-        real = optional_path(voices)
+        real = [Path(folder) for folder in one_or_several(voices)]
         print(*pretrain_stum(out, objects, words, real, epochs=epochs, device=device), sep="\n")
     return out

@@ -42,7 +42,7 @@ def pretrain(
     images: Images = None,
     audio: Audio = None,
     voices: Annotated[
-        Path | None, typer.Option(help="For stum: recordings of real people, to hear as well as --audio.")
+        list[Path] | None, typer.Option(help="For stum: recordings of real people to hear too. Repeatable.")
     ] = None,
     learner: Annotated[list[str] | None, typer.Option(help="triplet or stum.  [default: both]")] = None,
     image_encoder: Annotated[str | None, typer.Option(help="For triplet: a hub name or a folder.")] = None,
@@ -56,7 +56,7 @@ def pretrain(
         out,
         images=images,
         audio=audio,
-        voices=voices,
+        voices=voices or (),
         learners=learner or (),
         image_encoder=image_encoder,
         speech_encoder=speech_encoder,

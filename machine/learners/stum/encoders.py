@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from yoked_machine.learners.stum.time_delay import CEPSTRA, Cepstra, SegmentPool, TimeDelay
+from yoked_machine.learners.stum.time_delay import EvenPace, SegmentPool, Steps, TimeDelay
 
 FEATURES = 1024
 
 _CHUNK = 128
+_Size = int | tuple[int, int]
 
 
 class Encoder(nn.Module):
@@ -67,15 +68,18 @@ def image_encoder() -> Encoder:
 
 
 def audio_encoder() -> Encoder:
-    """Six convolutions over time, the pooling's gate and the head included."""
+    """Seven convolutions, the head included. The first two also slide over frequency, as formants do."""
     layers = [
-        TimeDelay(2 * CEPSTRA, 192, kernel=4, stride=2),  # 12 steps
-        TimeDelay(192, 192),
-        TimeDelay(192, 192),
-        TimeDelay(192, 128),
+        *_layer(2, 48, (4, 8), (2, 4), (1, 2)),  # 12 steps × 16 bands
+        *_layer(48, 64, 3, (1, 2)),
+        Steps(),
+        TimeDelay(8 * 64, 256, kernel=1),
+        TimeDelay(256, 256),
+        TimeDelay(256, 256),
+        TimeDelay(256, 128),
         SegmentPool(128, 5),
     ]
-    return Encoder(Cepstra(), layers, 5 * 128)
+    return Encoder(EvenPace(), layers, 5 * 128)
 
 
 @contextmanager
@@ -98,7 +102,7 @@ def embed(network: nn.Module, inputs: Sequence[np.ndarray] | np.ndarray) -> Tens
     return outputs
 
 
-def _layer(inputs: int, outputs: int, kernel: int, stride: int, padding: int = 1) -> list[nn.Module]:
+def _layer(inputs: int, outputs: int, kernel: _Size, stride: _Size, padding: _Size = 1) -> list[nn.Module]:
     return [
         nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False),
         nn.BatchNorm2d(outputs),

@@ -14,12 +14,13 @@ from yoked_machine.last_layer import LastLayer
 from yoked_machine.learners.stum import hearing
 from yoked_machine.learners.stum.augmentation import turned
 from yoked_machine.learners.stum.encoders import FEATURES, Encoder, Encoders
+from yoked_machine.learners.stum.revoicing import revoiced
 from yoked_machine.learners.stum.stream import FRAME_SIZE, Frame
 from yoked_machine.protocol import SAMPLE_RATE
 from yoked_machine.weights import read_weights, write_weights
 from yoked_stimuli.manifest import KINDS, Kind
 
-_GLANCES = 16
+_CHANGES = 16
 _SHRINKAGE = 0.1  # added to each variance in whitening, where their mean is 1
 
 
@@ -29,12 +30,13 @@ def as_frame(pixels: np.ndarray) -> Frame:
 
 @torch.no_grad()
 def activations(encoder: Encoder, content: np.ndarray) -> np.ndarray:
-    """For a window of sound, or the mean for a frame over a fixed series of turns."""
+    """The mean over a fixed series of changes: turns of a frame, or other voices for a window of sound."""
     random = np.random.default_rng(0)
-    glances = torch.from_numpy(
-        np.stack([turned(content, random) for _ in range(_GLANCES)] if content.ndim == 3 else [content])
-    )
-    return encoder.front(glances.to(encoder.head.weight.device)).mean(dim=0).cpu().numpy()
+    if content.ndim == 3:
+        changed = torch.from_numpy(np.stack([turned(content, random) for _ in range(_CHANGES)]))
+    else:
+        changed = revoiced([content] * _CHANGES, random)
+    return encoder.front(changed.to(encoder.head.weight.device)).mean(dim=0).cpu().numpy()
 
 
 def write_pretrained(path: Path, encoders: Encoders, banks: Mapping[Kind, np.ndarray]) -> None:

@@ -27,7 +27,7 @@ from yoked_machine.learners.stum.sampling import Batch, batches
 from yoked_machine.learners.stum.settings import TrainingSettings
 from yoked_machine.learners.stum.teacher import NamedObject, teach
 from yoked_machine.learners.stum.training import train
-from yoked_machine.material import generated_objects, generated_words, pictures_of
+from yoked_machine.material import generated_objects, generated_stum_words, pictures_of
 from yoked_machine.protocol import SAMPLE_RATE
 from yoked_stimuli.audio import load_audio
 from yoked_stimuli.importing.layouts import by_name, find_audio, find_images
@@ -35,10 +35,9 @@ from yoked_stimuli.importing.layouts import by_name, find_audio, find_images
 T = TypeVar("T")
 
 EPOCHS = 200
-GENERATED_WORDS = 320
 
 # Steps in an epoch, for each object and for each word that is not in `voices`.
-_LOOKING, _LISTENING = 0.00625, 0.11
+_LOOKING, _LISTENING = 0.00625, 0.085
 _TEMPERATURE = 0.1
 _BANK = 256
 
@@ -47,17 +46,17 @@ def pretrain_stum(
     out: Path,
     images: Path | None = None,
     audio: Path | None = None,
-    voices: Path | None = None,
+    voices: Sequence[Path] = (),
     *,
     epochs: int | None = None,
     device: str = "cpu",
 ) -> list[str]:
     """Write the weights in the folder `out`. Returns lines to print.
 
-    `images` and `audio` are generated if left out. `voices` adds recordings of real people.
+    `images` and `audio` are generated if left out. `voices` are folders of recordings of real people.
     """
-    real = _read_words(voices) if voices else []
-    words = _read_words(audio or generated_words(GENERATED_WORDS))
+    real = [word for folder in voices for word in _read_words(folder)]
+    words = _read_words(audio or generated_stum_words())
     objects = _read_objects(images or generated_objects())
     if min(len(objects), len(words)) < 2:
         raise YokedError(

@@ -1,11 +1,13 @@
 """The teacher of pre-training, who says one made-up name after another, each twice.
 
 Few words are to be had in many real voices, and a network would learn those few by heart. So names are cut
-and spliced from the recordings, at the same sounds in both voices. The stream carries no trace of that.
+and spliced from words and phrases, at the same sounds in both voices. The stream carries no trace of that.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.random import Generator
@@ -14,15 +16,16 @@ from scipy.spatial.distance import cdist
 
 from yoked_machine.learners.stum.stream import BANDS, FPS, FRAME_SIZE, Spectrogram, Stretch
 
-_SHARES = (0.55, 0.3, 0.15)  # of generated words, real ones that several people say, and other real ones
+_GENERATED = 0.3  # the share of names, where there are real recordings too
 _WHOLE, _SPLICED, _REVERSED = 0.35, 0.6, 0.15  # the chances that a name is each
 _MANY_WORDS = 100  # among fewer, a whole word is rarer in proportion
 _RUN = 8  # names in a row by the same speakers, so that a voice does not tell one name from the next
 _PIECE_STEPS = (5, 18)
 _LONGEST_STEPS = 36
 _LOUD = 0.5  # of the spectrogram's range
-_GAP_STEPS = 6  # a longer quiet parts a word from a click or a breath
+_GAP_STEPS = 12  # a longer quiet parts a word from a click or a breath
 _CEPSTRA = 12
+_UNEVEN_PACE = 0.12  # its cost in aligning two takes, beside their cosine distance
 _FRAME = np.zeros((FRAME_SIZE, FRAME_SIZE, 3), np.uint8)
 
 
@@ -38,9 +41,8 @@ Word = dict[str, list[Take]]  # by speaker
 def align(recordings: Sequence[tuple[str, Spectrogram]]) -> Word:
     """One word's takes, from each one's speaker and sound."""
     spans = [_speech(sound) for _, sound in recordings]
-    spoken = (sound[span] for (_, sound), span in zip(recordings, spans, strict=True))
-    cepstra = [dct(sound - sound.mean(axis=0), norm="ortho")[:, :_CEPSTRA] for sound in spoken]
-    typical = sorted(cepstra, key=len)[len(cepstra) // 2]
+    cepstra = [_cepstra(sound[span]) for (_, sound), span in zip(recordings, spans, strict=True)]
+    typical = sorted(cepstra, key=len)[(len(cepstra) - 1) // 2]
     word: Word = {}
     for (speaker, sound), span, own in zip(recordings, spans, cepstra, strict=True):
         word.setdefault(speaker, []).append(
@@ -52,19 +54,35 @@ def align(recordings: Sequence[tuple[str, Spectrogram]]) -> Word:
 def recite(generated: Sequence[Word], real: Sequence[Word], seed: int) -> Iterator[Stretch]:
     """An endless stream with nothing to see. A name is said by two speakers where its words have two."""
     random = np.random.default_rng(seed)
-    groups = [generated, [word for word in real if len(word) > 1], [word for word in real if len(word) == 1]]
-    shares = np.array([share * bool(group) for share, group in zip(_SHARES, groups, strict=True)])
-    takes = [np.cumsum([sum(map(len, word.values())) for word in group]) for group in groups]
+    groups = [_speaker_pairs(words, random) for words in (generated, real or generated)]
     pause = np.zeros((FPS + 1, BANDS), np.float32)
     while True:
-        chosen = random.choice(len(groups), p=shares / shares.sum())
-        start = groups[chosen][np.searchsorted(takes[chosen], random.integers(takes[chosen][-1]), "right")]
-        one, other = np.resize(random.permutation(list(start)), 2).tolist()
-        words = [(word[one], word[other]) for word in groups[chosen] if one in word and other in word]
+        words = next(groups[random.random() >= _GENERATED])
         for _ in range(_RUN):
             first, second = _name(words, random)
             sound = np.concatenate([first, pause, second, pause[:1]])
             yield Stretch([*[_FRAME] * (len(sound) - 1), None], sound)
+
+
+def _speaker_pairs(words: Sequence[Word], random: Generator) -> Iterator[list[list[list[Take]]]]:
+    """For one pair of speakers after another, their takes of the words that they share.
+
+    A speaker's chance grows with the root of their words, so that one with thousands does not drown the rest.
+    """
+    said = defaultdict(list)
+    for word in words:
+        for speaker in word:
+            said[speaker].append(word)
+
+    @cache
+    def shared(one: str, other: str) -> list[list[list[Take]]]:
+        return [[word[one], word[other]] for word in said[one] if other in word]
+
+    speakers, chances = list(said), np.sqrt([len(its) for its in said.values()])
+    while True:
+        one = speakers[random.choice(len(speakers), p=chances / chances.sum())]
+        others = [other for other in said[one][random.integers(len(said[one]))] if other != one] or [one]
+        yield shared(one, others[random.integers(len(others))])
 
 
 def _name(words: Sequence[Sequence[Sequence[Take]]], random: Generator) -> list[Spectrogram]:
@@ -106,13 +124,20 @@ def _speech(sound: Spectrogram) -> slice:
     return slice(max(0, run[0] - 2), min(len(sound), run[-1] + 3))
 
 
+def _cepstra(sound: Spectrogram) -> np.ndarray:
+    """Each step's cepstrum about the take's mean, and its slope over time."""
+    cepstra = dct(sound - sound.mean(axis=0), norm="ortho")[:, :_CEPSTRA]
+    padded = np.pad(cepstra, ((1, 1), (0, 0)), "edge")
+    return np.hstack([cepstra, (padded[2:] - padded[:-2]) / 2])
+
+
 def _warp(typical: np.ndarray, own: np.ndarray) -> np.ndarray:
     """Dynamic time warping (Itakura 1975): the step of `own` that goes with each step of `typical`."""
     if own is typical:
         return np.arange(len(own))
-    cost = cdist(typical, own)
+    cost = np.nan_to_num(cdist(typical, own, "cosine"), nan=1)  # a steady sound has no direction
     advance = np.arange(len(own))[:, None] - np.arange(len(own))  # [to, from]
-    penalty = np.where(advance < 0, np.inf, 0.15 * (advance - len(own) / len(typical)) ** 2)
+    penalty = np.where(advance < 0, np.inf, _UNEVEN_PACE * (advance - len(own) / len(typical)) ** 2)
     total, origins = cost[0] + penalty[:, 0] * (advance[:, 0] > 0), []
     for row in cost[1:]:
         reached = total + penalty

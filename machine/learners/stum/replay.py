@@ -14,25 +14,36 @@ SCREENS = 61  # the present one, and those that can be recalled
 
 _PRIOR_STIMULI = 1.0  # as how many studied stimuli the pre-training mean counts
 _REPEAT_COSINE = 0.25
+_MET_BEFORE = (0.6, 0.2)  # the least cosines, of a picture and of a word, to those of one earlier screen
+_RIDGE = 0.02  # the smaller, the finer the differences between pictures that are whitened
 
 
 class Normaliser:
-    """Standardises one sense's features, about the mean of what has been studied so far.
+    """Centres one sense's features on the stimuli in the buffer, and whitens them (ZCA) among some of those.
 
-    A new set of stimuli is otherwise alike in being new, and training on one would draw the others along.
+    A new set of stimuli is alike in being new, and varies in few directions: two photographs often have a
+    cosine of 0.7. Training on one would draw the others along, and a screen has too few steps to part them.
     """
 
     def __init__(self, layer: LastLayer) -> None:
-        self._scale = layer.scale
-        self._mean, self._count = layer.mean.astype(np.float32), _PRIOR_STIMULI
+        self._layer = layer
         self.bank = layer.normalise(layer.bank)
+        self.fit(self.bank[:0])
+
+    def fit(self, features: np.ndarray, distinct: np.ndarray | None = None) -> None:
+        """`features` are [stimuli, width]. The rows `distinct` are taken for different items."""
+        units = _unit(self._layer.normalise(features))
+        self._mean = units.sum(axis=0) / (len(units) + _PRIOR_STIMULI)
+        parted = units[:0] if distinct is None else units[distinct]
+        _, spreads, self._axes = np.linalg.svd(parted - self._mean, full_matrices=False)
+        # About 1 / spread for a large spread, and 1 for none: what was never seen to vary is left as it is.
+        self._gains = (spreads + _RIDGE) / (spreads**2 + _RIDGE)
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        return (features.astype(np.float32) - self._mean) * self._scale
-
-    def add(self, features: np.ndarray) -> None:
-        self._count += 1
-        self._mean += (features - self._mean) / self._count
+        """Inputs of the last layer, as long as a standardised one is on average."""
+        centred = _unit(self._layer.normalise(features)) - self._mean
+        whitened = centred + centred @ self._axes.T * (self._gains - 1) @ self._axes
+        return _unit(whitened) * len(self._mean) ** 0.5
 
 
 @dataclass(frozen=True)
@@ -51,10 +62,19 @@ class ReplayBuffer:
         self._screens = deque[tuple[Sequence[Percept], bool]](maxlen=SCREENS)
 
     def add(self, percepts: Sequence[Percept], *, rejected: bool = False) -> None:
-        """Keep a screen's stimuli, or a picture and a word that feedback has `rejected` as a pair."""
+        """Keep a screen's stimuli, or a picture and a word that feedback has `rejected` as a pair.
+
+        Pictures are whitened only among the screens that first name an item. Two views of one object would
+        otherwise be parted too.
+        """
         self._screens.appendleft((percepts, rejected))
-        for percept in percepts:
-            self.normalisers[percept.kind].add(percept.features[percept.kind])
+        (pictures, seen), (_, heard) = stimuli = list(map(self._stimuli, KINDS))
+        alike = []
+        for kind, (features, ages), least in zip(KINDS, stimuli, _MET_BEFORE, strict=True):
+            self.normalisers[kind].fit(features)
+            alike.append(self._likeness(self.normalisers[kind](features), ages) >= least)
+        repeats = np.triu(alike[0] & alike[1], 1).sum(axis=1) > 0
+        self.normalisers["image"].fit(pictures, np.isin(seen, heard) & ~repeats[seen])
 
     def replay(self) -> Replay:
         """Pictures and words that shared a screen are positives, and other screens give the negatives.
@@ -63,7 +83,8 @@ class ReplayBuffer:
         after a short one, and takes no care of an item that comes round again. Here two screens are left
         alone if their most alike pictures and words suggest that they share an item.
         """
-        inputs, ages = zip(*map(self._stimuli, KINDS), strict=True)
+        features, ages = zip(*map(self._stimuli, KINDS), strict=True)
+        inputs = [self.normalisers[kind](its) for kind, its in zip(KINDS, features, strict=True)]
         age = np.concatenate(ages)
         rejected = np.array([rejected for _, rejected in self._screens])
         likeness = np.ma.masked_invalid([self._likeness(*sense) for sense in zip(inputs, ages, strict=True)])
@@ -73,23 +94,26 @@ class ReplayBuffer:
         together = same_screen & across & ~rejected[age]
         apart = np.where(same_screen, ~together, unrelated[age][:, age])
         np.fill_diagonal(apart, False)
-        return Replay(list(inputs), age, together, apart)
+        return Replay(inputs, age, together, apart)
 
     def _stimuli(self, kind: Kind) -> tuple[np.ndarray, np.ndarray]:
-        """One sense's inputs, and their ages."""
-        normalise = self.normalisers[kind]
+        """One sense's features, and their ages."""
         found = [
             (percept.features[kind], age)
             for age, (percepts, _) in enumerate(self._screens)
             for percept in percepts
             if percept.kind == kind
         ]
-        features = np.reshape([features for features, _ in found], (-1, normalise.bank.shape[1]))
-        return normalise(features), np.array([age for _, age in found], int)
+        features = np.reshape([features for features, _ in found], (-1, self.normalisers[kind].bank.shape[1]))
+        return features, np.array([age for _, age in found], int)
 
     def _likeness(self, inputs: np.ndarray, ages: np.ndarray) -> np.ndarray:
         """[screens, screens]: the greatest cosine between their stimuli; -inf where one has none."""
-        unit = inputs / np.maximum(np.linalg.norm(inputs, axis=1, keepdims=True), 1e-12)
+        unit = _unit(inputs)
         likeness = np.full((len(self._screens),) * 2, -np.inf)
         np.maximum.at(likeness, (ages[:, None], ages), unit @ unit.T)
         return likeness
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

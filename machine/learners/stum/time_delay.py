@@ -1,32 +1,19 @@
 """The audio network's layers: convolutions over time, between two steps that even out a speaker's pace."""
 
-import numpy as np
 import torch
-from scipy.fft import dct
 from torch import Tensor, nn
-
-from yoked_machine.learners.stum.stream import BANDS
-
-CEPSTRA = 24  # enough for the formants, and too few for most of the pitch
 
 _STEPS = 24
 _QUIET, _LOUD = 0.3, 0.6  # of the spectrogram's range
 _SEGMENT_SPREAD = 0.6  # in segments
 
 
-class Cepstra(nn.Module):
-    """Windows [n, time, BANDS] to [n, 24, 2 * CEPSTRA]. Nothing here is learnt.
+class EvenPace(nn.Module):
+    """Windows [n, time, BANDS] to two planes, [n, 2, 24, BANDS]. Nothing here is learnt.
 
-    The word is stretched to a fixed length, of which quiet moments get little or none. Each step has its
-    cepstrum, and the same less the word's mean, which is free of the microphone (Atal 1974).
+    The word is stretched to a fixed length, of which quiet moments get little or none. The second plane is
+    the first less its mean over time, which is free of the microphone (Atal 1974).
     """
-
-    basis: Tensor
-
-    def __init__(self) -> None:
-        super().__init__()
-        basis = dct(np.eye(BANDS), norm="ortho")[:, :CEPSTRA] * np.sqrt(1 + np.arange(CEPSTRA))
-        self.register_buffer("basis", torch.from_numpy(basis).float(), persistent=False)
 
     def forward(self, windows: Tensor) -> Tensor:
         level = windows.amax(dim=2)
@@ -35,8 +22,15 @@ class Cepstra(nn.Module):
         share = (_STEPS * share / share.sum(dim=1, keepdim=True))[:, None]
         ends, steps = share.cumsum(dim=2), torch.arange(_STEPS, device=windows.device)[:, None]
         overlap = (torch.minimum(ends, steps + 1) - torch.maximum(ends - share, steps)).clamp(min=0)
-        cepstra = overlap @ windows.float() @ self.basis
-        return torch.cat([cepstra, cepstra - cepstra.mean(dim=1, keepdim=True)], dim=2)
+        even = overlap @ windows.float()
+        return torch.stack([even, 2 * (even - even.mean(dim=1, keepdim=True))], dim=3).permute(0, 3, 1, 2)
+
+
+class Steps(nn.Module):
+    """Planes [n, channels, time, bands] to [n, time, bands * channels]."""
+
+    def forward(self, planes: Tensor) -> Tensor:
+        return planes.permute(0, 2, 3, 1).flatten(2)
 
 
 class TimeDelay(nn.Module):
@@ -45,16 +39,16 @@ class TimeDelay(nn.Module):
     Written as one matrix product, it trains about twice as fast on a processor as `nn.Conv1d` does.
     """
 
-    def __init__(self, inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> None:
+    def __init__(self, inputs: int, outputs: int, kernel: int = 3) -> None:
         super().__init__()
-        self.kernel, self.stride = kernel, stride
+        self.kernel = kernel
         self.layers = nn.Sequential(
             nn.Linear(kernel * inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.LeakyReLU(0.1)
         )
 
     def forward(self, steps: Tensor) -> Tensor:
-        padded, length = nn.functional.pad(steps, (0, 0, 1, 1)), steps.shape[1]
-        delayed = torch.cat([padded[:, at : at + length : self.stride] for at in range(self.kernel)], dim=2)
+        padded, length = nn.functional.pad(steps, (0, 0, *[self.kernel // 2] * 2)), steps.shape[1]
+        delayed = torch.cat([padded[:, at : at + length] for at in range(self.kernel)], dim=2)
         outputs = self.layers(delayed.flatten(0, 1)).unflatten(0, delayed.shape[:2])
         return steps + outputs if outputs.shape == steps.shape else outputs
 

@@ -5,6 +5,7 @@ from yoked_stimuli.generate.words.families import word_families
 from yoked_stimuli.generate.words.inventing import pseudowords
 from yoked_stimuli.generate.words.recipes import (
     write_development_words,
+    write_long_and_short_words,
     write_pretraining_words,
     write_stum_words,
 )
@@ -23,6 +24,7 @@ __all__ = [
     "read_word_list",
     "word_families",
     "write_development_words",
+    "write_long_and_short_words",
     "write_pretraining_words",
     "write_pseudowords",
     "write_recordings",

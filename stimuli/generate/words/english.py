@@ -64,6 +64,18 @@ def english_words(
     return words[:count]
 
 
+def short_words(count: int, seed: int) -> list[Word]:
+    """Common words that are too short for `english_words`. None has the sound of a digit in it."""
+    digits = [sound(dictionary()[digit]) for digit in _DIGITS]
+    words: dict[str, Word] = {}
+    for spelling in top_n_list("en", _COMMONEST):
+        phones = dictionary().get(spelling, ())
+        plain = spelling.isalpha() and len(spelling) > 2 and spelling not in rude_words()
+        if plain and 1 < len(phones) < _FEWEST_PHONES and not any(one in sound(phones) for one in digits):
+            words.setdefault(sound(phones), Word(spelling, phones))
+    return random.Random(seed).sample(list(words.values()), count)
+
+
 @cache
 def _common_words() -> list[Word]:
     words: list[Word] = []

@@ -94,6 +94,15 @@ def test_it_learns_from_a_usual_a_rushed_and_an_endless_look(world, dwell_s, pla
     assert all(effort.loss > 0.5 and effort.steps is not None for effort in efforts)
 
 
+def test_pictures_that_are_much_alike_are_told_apart_after_one_exposure(world):
+    """As photographs are: they share a large offset, and differ mostly along one direction."""
+    shared, main = world.random.normal(size=(2, WIDTH))
+    alike = 2 * shared + np.outer([-4, -4, 3, 4, 5], main)
+    world.prototypes["image"] = 4 * (world.prototypes["image"] + alike)
+    learner, _ = world.taught(world.screens(range(5)))
+    assert world.answers(learner) == [*range(5)] * 2
+
+
 def test_steps_follow_the_looks_and_listens_in_order():
     assert timeline.ticks(look(3.5, 0.5, 2)) == [()] * 2 + [(0,)] * 12
     assert timeline.ticks(look(5, 0, 1)) == [(0,)] * 12 + [()] * 4

@@ -12,7 +12,7 @@ from yoked_machine.learners.stum.pretrained import read_heads
 from yoked_machine.learners.stum.recipe import StumSettings, stum_recipe
 from yoked_machine.learners.stum.recitation import align, recite
 from yoked_machine.learners.stum.revoicing import disturbed, revoiced
-from yoked_machine.learners.stum.time_delay import Cepstra, TimeDelay
+from yoked_machine.learners.stum.time_delay import EvenPace, TimeDelay
 
 
 def melody(bands, steps_each):
@@ -40,6 +40,12 @@ def test_real_voices_are_heard_beside_generated_ones():
     assert {10} in heard and {50} in heard
 
 
+def test_a_speaker_of_few_words_is_not_drowned_by_one_of_many():
+    many, few = [align([("many", melody([10], 9))])] * 400, [align([("few", melody([50], 9))])] * 4
+    heard = [notes(one.words[0][1]) for one in fixations(islice(recite(many + few, [], 0), 2000))]
+    assert 0.04 < heard.count({50}) / len(heard) < 0.16  # 2 in 22, by the roots of their words
+
+
 def test_revoicing_changes_each_word_its_own_way_and_keeps_its_tune():
     sounds = revoiced([window(melody([12, 36], 8))] * 100, np.random.default_rng(0))
     assert sounds.min() >= 0 and torch.allclose(sounds.amax(dim=(1, 2)), torch.ones(100))
@@ -52,15 +58,15 @@ def test_revoicing_changes_each_word_its_own_way_and_keeps_its_tune():
 def test_the_audio_networks_input_ignores_pace_and_pauses():
     quick, slow = melody([5, 30, 50], 4), melody([5, 30, 50], 10)
     paused = np.insert(quick, [4] * 6, 0.1, axis=0)
-    first, *others = Cepstra()(torch.from_numpy(np.stack([window(one) for one in (quick, slow, paused)])))
+    first, *others = EvenPace()(torch.from_numpy(np.stack([window(one) for one in (quick, slow, paused)])))
     assert all(torch.allclose(first, other, atol=1e-4) for other in others)
 
 
-@pytest.mark.parametrize(("kernel", "stride"), [(3, 1), (4, 2)])
-def test_a_time_delay_layer_is_a_convolution(kernel, stride):
-    layer, steps = TimeDelay(5, 7, kernel, stride).eval(), torch.randn(2, 12, 5)
+@pytest.mark.parametrize("kernel", [1, 3])
+def test_a_time_delay_layer_is_a_convolution(kernel):
+    layer, steps = TimeDelay(5, 7, kernel).eval(), torch.randn(2, 12, 5)
     weight = layer.layers[0].weight.view(7, kernel, 5).transpose(1, 2)
-    plain = torch.nn.functional.conv1d(steps.transpose(1, 2), weight, stride=stride, padding=1)
+    plain = torch.nn.functional.conv1d(steps.transpose(1, 2), weight, padding=kernel // 2)
     assert torch.allclose(layer(steps), torch.nn.functional.leaky_relu(plain, 0.1).transpose(1, 2), atol=1e-4)
 
 

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 from yoked_core.errors import YokedError
 from yoked_stimuli.generate.words import Word, english_words, pseudowords, read_word_list
+from yoked_stimuli.generate.words.english import short_words
 from yoked_stimuli.generate.words.inventing import BUILTIN_LIST, is_near_english, is_rude
 from yoked_stimuli.generate.words.transcription import english_phones
 from yoked_stimuli.generate.words.word import PHONES, sound, syllables, to_flite, to_ipa
@@ -78,7 +79,7 @@ def test_stums_toys_get_no_grim_names():
 
 def test_training_words_hold_no_digit_or_its_homophone():
     digits = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
-    words = english_words(2000, 0) + english_words(400, 0, stream="stum")
+    words = english_words(2000, 0) + english_words(400, 0, stream="stum") + short_words(2000, 0)
     assert not {sound(english_phones(Word(digit))) for digit in digits} & {sound(w.phones) for w in words}
 
 
