@@ -45,7 +45,6 @@ class StumLearner:
         rates = {"image": hyper.learning_rate, "audio": hyper.audio_rate * hyper.learning_rate}
         groups = [{"params": self._layers[kind], "lr": rates[kind]} for kind in KINDS]
         self._optimiser = torch.optim.Adam(groups, fused=True)
-        self._embedded: dict[Percept, np.ndarray] = {}
 
     def study(self, screen: Screen) -> Effort | None:
         played = [number for number, plays in enumerate(screen.plays) if plays]
@@ -59,18 +58,18 @@ class StumLearner:
         self._train([[0]] * VOICED_TICKS[0])
 
     def score(self, query: Percept, options: Sequence[Percept], time_s: float) -> list[float]:
-        return [-float(np.linalg.norm(self._embed(option) - self._embed(query))) for option in options]
+        """Words to choose from are centred on their own mean, which takes away some of a new voice."""
+        choices = self._embed(options, own_mean=query.kind == "image")
+        return (-np.linalg.norm(choices - self._embed([query]), axis=1)).tolist()
 
-    def _embed(self, percept: Percept) -> np.ndarray:
-        if percept not in self._embedded:
-            inputs = self._buffer.normalisers[percept.kind](percept.features[percept.kind])
-            output = linear(self._tensor(inputs[None]), *self._layers[percept.kind])[0]
-            self._embedded[percept] = torch.nn.functional.normalize(output, dim=0).cpu().numpy()
-        return self._embedded[percept]
+    def _embed(self, percepts: Sequence[Percept], *, own_mean: bool = False) -> np.ndarray:
+        kind = percepts[0].kind
+        features = np.stack([percept.features[kind] for percept in percepts])
+        inputs = self._buffer.normalisers[kind](features, own_mean=own_mean)
+        return torch.nn.functional.normalize(linear(self._tensor(inputs), *self._layers[kind])).cpu().numpy()
 
     def _train(self, sounding: Sequence[Sequence[int]]) -> Effort:
         """Take a step for each tick. `sounding` has the present screen's words that are in its window."""
-        self._embedded.clear()
         replay = self._buffer.replay()
         steps = []
         for words in sounding:

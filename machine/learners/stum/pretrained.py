@@ -50,7 +50,9 @@ def read_front(path: Path, kind: Kind, device: str) -> Extract:
     encoders, banks = _read(path)
     encoder = getattr(encoders, kind).to(device)
     if kind == "audio":
-        return lambda samples: activations(encoder, hearing.window(hearing.spectrogram(samples, SAMPLE_RATE)))
+        return lambda samples: _compress(
+            activations(encoder, hearing.window(hearing.spectrogram(samples, SAMPLE_RATE)))
+        )
     whitening = _whitening(banks[kind])
     return lambda pixels: activations(encoder, as_frame(pixels)) @ whitening
 
@@ -59,6 +61,7 @@ def read_heads(path: Path) -> dict[Kind, LastLayer]:
     """Last layers that start as rotations, and so keep the distances that the fronts have learnt."""
     banks = _read(path)[1]
     banks["image"] = banks["image"] @ _whitening(banks["image"])
+    banks["audio"] = _compress(banks["audio"])
     random = torch.Generator().manual_seed(0)
     return {
         kind: LastLayer(
@@ -83,6 +86,11 @@ def _read(path: Path) -> tuple[Encoders, dict[Kind, np.ndarray]]:
     except (KeyError, RuntimeError) as error:
         raise YokedError(f"{path} does not hold a pre-trained STUM of this version. {remedy}") from error
     return encoders.eval(), banks
+
+
+def _compress(heard: np.ndarray) -> np.ndarray:
+    """A signed power of the audio front's activations, so that no few large ones decide a distance."""
+    return np.sign(heard) * np.abs(heard) ** 0.6
 
 
 def _whitening(bank: np.ndarray) -> np.ndarray:

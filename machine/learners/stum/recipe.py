@@ -19,7 +19,7 @@ from yoked_stimuli.manifest import KINDS, Kind, file_hash
 FILE = "stum.safetensors"
 BUILT_IN = Path(__file__).with_name(FILE)
 
-_FRONT_REVISION = 3  # raise it when the same weights give other activations, as those are cached
+_FRONT_REVISION = 4  # raise it when the same weights give other activations, as those are cached
 _ROWS = 32
 _AUDIO_RATE = 0.1  # pictures move towards words, whose pre-trained distances carry over to a new speaker
 _TRIPLET = TripletSettings.model_construct()

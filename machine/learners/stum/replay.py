@@ -33,15 +33,19 @@ class Normaliser:
     def fit(self, features: np.ndarray, distinct: np.ndarray | None = None) -> None:
         """`features` are [stimuli, width]. The rows `distinct` are taken for different items."""
         units = _unit(self._layer.normalise(features))
-        self._mean = units.sum(axis=0) / (len(units) + _PRIOR_STIMULI)
+        self._mean = _mean(units)
         parted = units[:0] if distinct is None else units[distinct]
         _, spreads, self._axes = np.linalg.svd(parted - self._mean, full_matrices=False)
         # About 1 / spread for a large spread, and 1 for none: what was never seen to vary is left as it is.
         self._gains = (spreads + _RIDGE) / (spreads**2 + _RIDGE)
 
-    def __call__(self, features: np.ndarray) -> np.ndarray:
-        """Inputs of the last layer, as long as a standardised one is on average."""
-        centred = _unit(self._layer.normalise(features)) - self._mean
+    def __call__(self, features: np.ndarray, *, own_mean: bool = False) -> np.ndarray:
+        """Inputs of the last layer, as long as a standardised one is on average.
+
+        With `own_mean` they are centred on themselves, and not on the buffer.
+        """
+        units = _unit(self._layer.normalise(features))
+        centred = units - (_mean(units) if own_mean else self._mean)
         whitened = centred + centred @ self._axes.T * (self._gains - 1) @ self._axes
         return _unit(whitened) * len(self._mean) ** 0.5
 
@@ -113,6 +117,10 @@ class ReplayBuffer:
         likeness = np.full((len(self._screens),) * 2, -np.inf)
         np.maximum.at(likeness, (ages[:, None], ages), unit @ unit.T)
         return likeness
+
+
+def _mean(units: np.ndarray) -> np.ndarray:
+    return units.sum(axis=0) / (len(units) + _PRIOR_STIMULI)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

@@ -103,6 +103,15 @@ def test_pictures_that_are_much_alike_are_told_apart_after_one_exposure(world):
     assert world.answers(learner) == [*range(5)] * 2
 
 
+def test_the_right_word_keeps_most_of_its_lead_when_all_the_options_share_a_new_voice(world):
+    learner, _ = world.taught(world.screens(range(5)))
+    picture, voice = world.percept("image", 0), world.random.normal(size=WIDTH)
+    words = [world.percept("audio", item) for item in range(5)]
+    revoiced = [replace(word, features={"audio": word.features["audio"] + 2 * voice}) for word in words]
+    usual, new = (np.array(learner.score(picture, options, 0)) for options in (words, revoiced))
+    assert new[0] - new[1:].mean() > 0.6 * (usual[0] - usual[1:].mean())
+
+
 def test_steps_follow_the_looks_and_listens_in_order():
     assert timeline.ticks(look(3.5, 0.5, 2)) == [()] * 2 + [(0,)] * 12
     assert timeline.ticks(look(5, 0, 1)) == [(0,)] * 12 + [()] * 4
