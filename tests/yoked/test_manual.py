@@ -70,7 +70,8 @@ def lab(ten_items, tmp_path, monkeypatch):
     shutil.copy(ROOT / "tests/stored/format-1-tables/trials.csv", "scored.csv")
     shutil.copytree(ROOT / "tests/stored/format-1", "archive/2024")
     shutil.copytree("names", "recordings")
-    shutil.copytree("names", "voices/pretraining/one")
+    for source in ("asterisk", "dspspeech", "klettres", "tuxpaint"):
+        shutil.copytree("names", f"voices/pretraining/{source}")
     table = re.findall(r"```csv\n(.*?)```", (ROOT / "docs/lists.md").read_text(encoding="utf-8"), re.DOTALL)[
         0
     ]

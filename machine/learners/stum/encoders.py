@@ -68,7 +68,7 @@ def image_encoder() -> Encoder:
 
 
 def audio_encoder() -> Encoder:
-    """Seven convolutions, the head included. The first two also slide over frequency, as formants do."""
+    """Eight layers, with the pooling's gate and the head. The first two also slide over frequency."""
     layers = [
         *_layer(2, 48, (4, 8), (2, 4), (1, 2)),  # 12 steps × 16 bands
         *_layer(48, 64, 3, (1, 2)),

@@ -31,9 +31,9 @@ def same(one, other):
     )
 
 
-def test_the_networks_have_the_papers_layers_and_share_one_space(named_objects):
+def test_the_networks_have_the_manuals_layers_and_share_one_space(named_objects):
     model = Encoders()
-    for encoder, layers, shape in ((model.image, 7, (128, 128, 3)), (model.audio, 6, (64, 64))):
+    for encoder, layers, shape in ((model.image, 7, (128, 128, 3)), (model.audio, 8, (64, 64))):
         assert sum(weight.ndim > 1 for weight in encoder.parameters()) == layers
         assert embed(encoder, np.ones((2, *shape), np.uint8)).shape == (2, 1024)
 
