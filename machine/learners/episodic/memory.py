@@ -4,6 +4,7 @@ import numpy as np
 
 from yoked_machine.learners.episodic.alignment import warped_cost
 from yoked_machine.protocol import Percept
+from yoked_machine.vectors import unit
 from yoked_stimuli.measures.stretching import stretch
 
 _STEPS = 32
@@ -34,7 +35,7 @@ class StimulusMemory:
             if len(self) <= _ALWAYS_RESCALED or len(self) > len(self._traces):
                 self._rescale()
             else:
-                self._traces[place] = self._unit(self._steps_of(percept))
+                self._traces[place] = self._standardise(self._steps_of(percept))
         return place
 
     def likeness(self, percept: Percept) -> np.ndarray:
@@ -42,7 +43,7 @@ class StimulusMemory:
         known = self._known.get(percept, np.empty(0))
         if len(known) < len(self):
             traces = self._traces[len(known) : len(self)]
-            cosines = traces.reshape(-1, traces.shape[2]) @ self._unit(self._steps_of(percept)).T
+            cosines = traces.reshape(-1, traces.shape[2]) @ self._standardise(self._steps_of(percept)).T
             costs = 1 - cosines.reshape(len(traces), -1, cosines.shape[1])
             known = self._known[percept] = np.concatenate([known, 1 - warped_cost(costs)])
         return known
@@ -57,12 +58,11 @@ class StimulusMemory:
         else:
             # A few pictures cannot say how much each feature varies, and their full mean would erase one.
             self._mean, self._deviation = steps.sum(axis=(0, 1)) / (len(steps) + 0.5), 1.0
-        self._traces = np.concatenate([self._unit(steps), np.empty_like(steps)])
+        self._traces = np.concatenate([self._standardise(steps), np.empty_like(steps)])
         self._known.clear()
 
-    def _unit(self, steps: np.ndarray) -> np.ndarray:
-        scaled = (steps - self._mean) / self._deviation
-        return scaled / np.maximum(np.linalg.norm(scaled, axis=-1, keepdims=True), 1e-12)
+    def _standardise(self, steps: np.ndarray) -> np.ndarray:
+        return unit((steps - self._mean) / self._deviation)
 
     def _steps_of(self, percept: Percept) -> np.ndarray:
         if percept not in self._steps:

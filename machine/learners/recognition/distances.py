@@ -9,6 +9,7 @@ import numpy as np
 
 from yoked_machine.learners.episodic.alignment import warped_cost
 from yoked_machine.protocol import Percept
+from yoked_machine.vectors import unit
 from yoked_stimuli.measures.stretching import stretch
 
 _STEPS = 24  # every recording is stretched to this length before two are aligned
@@ -47,7 +48,6 @@ def _trace(percept: Percept) -> _Trace:
         if (trace := _by_digest.get(digest)) is None:
             steps = features.astype(float)
             steps = stretch(steps, _STEPS) if percept.kind == "audio" else steps[None]
-            steps = steps / np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-12)
-            trace = _by_digest[digest] = _Trace(digest, steps, {digest: 0.0})
+            trace = _by_digest[digest] = _Trace(digest, unit(steps), {digest: 0.0})
         _traces[percept] = trace
     return _traces[percept]

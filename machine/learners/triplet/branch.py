@@ -6,6 +6,7 @@ import torch
 from yoked_machine.compute import linear
 from yoked_machine.last_layer import LastLayer
 from yoked_machine.protocol import Percept
+from yoked_machine.vectors import unit
 
 _ROOM = 64  # for studied stimuli, at first
 
@@ -33,7 +34,5 @@ class Branch:
         return self._rows[percept]
 
     def embed(self, percept: Percept) -> np.ndarray:
-        output = linear(torch.from_numpy(self.inputs(percept)[None]), torch.from_numpy(self.weight))[
-            0
-        ].numpy()
-        return (output + self.bias) / np.linalg.norm(output + self.bias)
+        arrays = self.inputs(percept)[None], self.weight, self.bias
+        return unit(linear(*map(torch.from_numpy, arrays))[0].numpy())

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from yoked_machine.vectors import unit
+
 # Cosines between inputs that are centred on what has been studied.
 _SAME_ALONE = (0.6, 0.5)  # of a picture, and of a word, on their own
 _SAME_PAIR = 0.25  # the mean of the picture's and the word's, where they came as a pair before
@@ -43,9 +45,8 @@ class Repeats:
             return np.zeros((len(inputs), identities.max(initial=-1) + 1))
         every = np.stack([*inputs, *self._inputs[branch]])
         # A new set of stimuli is alike in being new. The full mean of a few would erase them, though.
-        centred = every - every.sum(axis=0) / (len(every) + 0.5)
-        unit = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
-        cosines = unit[: len(inputs)] @ unit[len(inputs) :].T
+        centred = unit(every - every.sum(axis=0) / (len(every) + 0.5))
+        cosines = centred[: len(inputs)] @ centred[len(inputs) :].T
         return np.stack([np.bincount(identities, row) for row in cosines]) / np.bincount(identities)
 
 

@@ -1,0 +1,8 @@
+"""Scaling feature vectors, so that the product of two is their cosine."""
+
+import numpy as np
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Each vector along the last axis, scaled to length one. A vector of zeros stays as it is."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
