@@ -7,9 +7,11 @@ from random import Random
 
 from yoked_humanexp.schedule.labels import Pair, item_of
 from yoked_humanexp.schedule.step import Schedule, Step, numbered
+from yoked_humanexp.session.repeats import criterion_settings, phase_of
 from yoked_stimuli.manifest import Stimulus
 
 _TRIES = 100  # plain shuffles, of which at least one in six suits a phase of the paper's design
+_JOIN_TRIES = 40  # orders of a repeat, of which one in four or more suits its neighbours if any does
 
 
 def make_schedule(shared: Schedule, stimuli: Mapping[str, Stimulus], seed: int, participant: str) -> Schedule:
@@ -21,6 +23,40 @@ def make_schedule(shared: Schedule, stimuli: Mapping[str, Stimulus], seed: int, 
         for _, block in groupby(part, lambda step: step.block):
             steps += [_placed(step, places, random) for step in _ordered(list(block), stimuli, random)]
     return shared.model_copy(update={"steps": numbered(steps)})
+
+
+def repeat_orders(
+    steps: Sequence[Step], stimuli: Mapping[str, Stimulus], seed: int, participant: str
+) -> dict[str, tuple[tuple[int, ...], ...]]:
+    """`Schedule.repeat_orders` for a participant's steps. Any repeat may turn out to be the last."""
+    random, orders = Random(f"{seed}/repeats/{participant}"), {}
+    phases = [list(phase) for _, phase in groupby(steps, phase_of)]
+    for phase, following in pairwise([*phases, []]):
+        if (settings := criterion_settings(phase)) and any(step.changes_place for step in phase):
+            index, passes = {step.id: n for n, step in enumerate(phase)}, [phase]
+            for _ in range(settings.max_repeats):
+                passes.append(_repeat(passes[-1], following, stimuli, random))
+            orders[phase[0].id] = tuple(tuple(index[step.id] for step in each) for each in passes[1:])
+    return orders
+
+
+def _repeat(
+    last: Sequence[Step], following: Sequence[Step], stimuli: Mapping[str, Stimulus], random: Random
+) -> list[Step]:
+    """A new order of the last pass that joins it, and the following phase, with no item twice in a row."""
+
+    def same_item(first: Sequence[Step], second: Sequence[Step]) -> bool:
+        return bool(second) and item_of(first[-1], stimuli) == item_of(second[0], stimuli)
+
+    blocks = [list(block) for _, block in groupby(last, lambda step: step.block)]
+    drawn = {}
+    for _ in range(_JOIN_TRIES):
+        order = [step for block in blocks for step in _ordered(block, stimuli, random)]
+        clashes = (same_item(last, order), same_item(order, following))
+        drawn[clashes] = order
+        if not any(clashes):
+            break
+    return drawn[min(drawn)]
 
 
 def _paired(steps: Sequence[Step], stimuli: Mapping[str, Stimulus], random: Random) -> list[Step]:

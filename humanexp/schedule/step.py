@@ -112,6 +112,8 @@ class Schedule(Stored):
     list_number: int | None  # from 1; None for someone who was run elsewhere
     steps: tuple[Step, ...]
     labels: dict[str, str] = Field(default_factory=dict)  # the participant's, such as their group
+    # Under the id of a phase's first step: for each repeat that it may get, its steps' indices as taken.
+    repeat_orders: dict[str, tuple[tuple[int, ...], ...]] = Field(default_factory=dict, exclude_if=not_)
 
     @property
     def stimuli(self) -> set[str]:

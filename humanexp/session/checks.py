@@ -34,7 +34,7 @@ def read_record(path: Path, schedule: Schedule, uid: str) -> Record:
         _check_types(record)
     except _Misfit as error:
         raise YokedError(f"{path} {error}. Restore it from a copy of this session.") from None
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise YokedError(
             f"{path} has an event with a missing or damaged field. Restore it from a copy of this session."
         ) from error

@@ -6,6 +6,7 @@ from itertools import groupby
 from yoked_core.stored import digest
 from yoked_humanexp.schedule.step import Schedule, Step
 from yoked_humanexp.session.record import Record
+from yoked_humanexp.settings.steps import StepSettings
 
 ATTEMPT = "attempt"  # the label that counts the passes through a phase with a criterion, from 1
 
@@ -14,7 +15,8 @@ def unrolled(schedule: Schedule, record: Record) -> list[Step]:
     """The steps, with the repeats that the answers so far call for, under ids such as `2/trial/7#2`."""
     if schedule.list_number is None or not any(step.settings.criterion for step in schedule.steps):
         return list(schedule.steps)  # someone who was run elsewhere has their repeats written out
-    return [step for _, phase in groupby(schedule.steps, phase_of) for step in _passes(list(phase), record)]
+    phases = (list(phase) for _, phase in groupby(schedule.steps, phase_of))
+    return [step for p in phases for step in _passes(p, schedule.repeat_orders.get(p[0].id), record)]
 
 
 def phase_of(step: Step) -> tuple[int, str | int]:
@@ -22,13 +24,19 @@ def phase_of(step: Step) -> tuple[int, str | int]:
     return step.visit, step.phase or step.block
 
 
-def _passes(phase: list[Step], record: Record) -> Iterator[Step]:
-    ruling = next((step.settings for step in phase if step.settings.criterion), None)
-    if ruling is None or not any(step.answer for step in phase):
+def criterion_settings(phase: Sequence[Step]) -> StepSettings | None:
+    """The settings that say when a phase is repeated, or None if it never is."""
+    found = (step.settings for step in phase if step.settings.criterion)
+    return next(found, None) if any(step.answer for step in phase) else None
+
+
+def _passes(phase: list[Step], orders: Sequence[Sequence[int]] | None, record: Record) -> Iterator[Step]:
+    if (ruling := criterion_settings(phase)) is None:
         yield from phase
         return
     for attempt in range(1, ruling.max_repeats + 2):
-        steps = [_copy(step, attempt) for step in (phase if attempt == 1 else _reordered(phase, attempt))]
+        taken = phase if attempt == 1 else _reordered(phase, attempt, orders)
+        steps = [_copy(step, attempt) for step in taken]
         yield from steps
         tests = [step for step in steps if step.answer]
         if not all(record.is_done(step.id) for step in tests):
@@ -45,13 +53,16 @@ def _copy(step: Step, attempt: int) -> Step:
     return step.model_copy(update={"id": name, "settings": settings, "labels": labels})
 
 
-def _reordered(phase: Sequence[Step], attempt: int) -> list[Step]:
+def _reordered(phase: Sequence[Step], attempt: int, orders: Sequence[Sequence[int]] | None) -> list[Step]:
     """What was shuffled is shuffled anew, or a repeat could be passed by remembering the order.
 
-    Nothing of this is stored, so it sorts by hashes, which no version of Python or of Yoked may change.
+    What the schedule does not store is sorted by hashes, which no version of Python or of Yoked may change.
+    That is the positions on each screen and, in a session that began with no stored orders, the steps.
     """
     salt = digest([attempt, *(step.stimuli for step in phase)])
     steps = [_placed(step, salt) if "positions" in step.settings.shuffle else step for step in phase]
+    if orders:
+        return [steps[index] for index in orders[attempt - 2]]
     free = [index for index, step in enumerate(steps) if step.changes_place]
     deck = sorted((steps[index] for index in free), key=lambda step: digest([salt, step.id]))
     for index in free:

@@ -9,6 +9,7 @@ from pathlib import Path
 from yoked_core.atomic import new_folder
 from yoked_core.errors import YokedError
 from yoked_core.paths import is_vacant
+from yoked_humanexp.design.order import repeat_orders
 from yoked_humanexp.schedule.step import Schedule
 from yoked_humanexp.session.log import EventLog
 from yoked_humanexp.store.assignment import assign, check_labels, count_places, open_lists
@@ -123,6 +124,7 @@ def create_session(study: Study, path: Path, source: Source, schedule: Schedule)
             list_number=schedule.list_number,
             steps=schedule.steps,
             labels=schedule.labels,
+            repeat_orders=repeat_orders(schedule.steps, study.stimuli, study.design.seed, path.name),
         ).write(draft / SCHEDULE, durable=source == "human")
         (draft / EVENTS).touch()
     return SessionFolder(path)

@@ -1,4 +1,6 @@
+import json
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -115,12 +117,15 @@ def test_a_half_finished_session_of_format_1_goes_on(tmp_path, lines):
     assert all(after.screens[key] == screen for key, screen in before.screens.items() if screen.done)
 
 
+def never_passed(items, **more):
+    """Each deadline is too short for a word, so that every repeat is taken."""
+    drill = {"phase": "drill", "criterion": 1, "duration_s": 0.3, "shuffle": ("items", "positions")}
+    return [step("IR", range(3), [item], item, **drill | more) for item in items]
+
+
 def test_repeats_stop_at_their_limit_and_are_shuffled_anew(study):
-    drill = {"phase": "drill", "criterion": 1, "max_repeats": 3, "shuffle": ("steps", "positions")}
-    late = {"duration_s": 0.3}  # too short for a word, so that the criterion is never met
-    folder = enrol_on(
-        study, [step("IR", range(3), [n % 3], n % 3, **drill, **late) for n in range(6)], "slow"
-    )
+    steps = never_passed([0, 1, 2] * 2, max_repeats=3, shuffle=("steps", "positions"))
+    folder = enrol_on(study, steps, "slow")
     take_headless(study, folder)
     steps = unrolled(folder.schedule, folder.read_record())
     passes = [steps[start : start + 6] for start in range(0, len(steps), 6)]
@@ -128,6 +133,29 @@ def test_repeats_stop_at_their_limit_and_are_shuffled_anew(study):
     assert len({tuple(each.id.partition("#")[0] for each in run) for run in passes}) == 4
     assert len({each.images for each in steps}) > 3
     assert [each.id for each in steps] == [key for key in finished_keys(folder) if "trial" in key]
+
+
+@pytest.mark.parametrize(("shuffle", "items"), [("items", [0, 1, 2] * 2), ("steps", [0, 1, 2])])
+def test_no_item_comes_twice_in_a_row_within_or_around_repeats(study, shuffle, items):
+    steps = never_passed(items, shuffle=(shuffle,), max_repeats=20)
+    steps[0] = steps[0].replacing({"a0-0-0": "a0-1-0"})  # another speaker, but the same item
+    folder = enrol_on(study, [*steps, step("IR", range(3), [0], 0, phase="test")], shuffle)
+    take_headless(study, folder)
+    asked = [each.answer for each in unrolled(folder.schedule, folder.read_record())]
+    assert len(asked) == 21 * len(items) + 1
+    assert all(a != b for a, b in pairwise(asked))
+    assert "i0-0" not in asked[len(items) - 1 : -1 : len(items)]  # as any pass might have been the last
+
+
+def test_a_session_that_began_with_no_stored_orders_keeps_the_order_that_it_had(study):
+    folder = enrol_on(study, never_passed([0, 1, 2] * 2, max_repeats=3), "earlier")
+    stored = json.loads((path := folder.path / "schedule.json").read_bytes())
+    del stored["repeat_orders"]
+    path.write_text(json.dumps(stored), encoding="utf-8")
+    skip_to(study, folder, lambda screen: screen.key.endswith("#3"))
+    take_headless(study, folder)
+    numbers = [key.removeprefix("1/trial/")[0] for key in finished_keys(folder) if "trial" in key]
+    assert "".join(numbers) == "123456" + "215463" + "613452" + "461532"
 
 
 def test_a_simulated_person_comes_back_when_due_and_the_delay_is_known(study):
