@@ -1,6 +1,6 @@
 """STUDY/preview/preview.html. It links to the study's own pictures and recordings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -14,9 +14,11 @@ from yoked_humanexp.design.guarantees import given_up
 from yoked_humanexp.schedule import durations
 from yoked_humanexp.schedule.step import Schedule, Step
 from yoked_humanexp.schedule.table_out import setting_cells
+from yoked_humanexp.simulation import timing
 from yoked_humanexp.store.assignment import open_lists
 from yoked_humanexp.store.stimulus_files import STIMULI
 from yoked_humanexp.store.study import Study
+from yoked_stimuli.manifest import Stimulus
 
 MAX_STEPS = 20_000  # on one page
 
@@ -44,7 +46,7 @@ def write_preview(study: Study, list_number: int | None, group: str | None) -> t
         with study.locked():
             study.save_lists()
     word_s = durations.word_lengths(study.path / STIMULI, study.stimuli)
-    listings = [_listing(study.lists.lists[number - 1], word_s) for number in chosen]
+    listings = [_listing(study.lists.lists[number - 1], study.stimuli, word_s) for number in chosen]
     with OutputFolder(study.path / "preview").replacing(inputs=()) as draft:
         write_page(
             draft / "preview.html",
@@ -56,18 +58,23 @@ def write_preview(study: Study, list_number: int | None, group: str | None) -> t
             link=lambda stimulus: quote(f"../{STIMULI}/{study.stimuli[stimulus].file}"),
             runs_over=lambda step: durations.runs_over(step, word_s),
             given_up=given_up(study.lists.lists, study.stimuli),
-            assumed=durations,
+            assumed=timing,
         )
     return study.path / "preview" / "preview.html", listings
 
 
-def _listing(shared: Schedule, word_s: durations.WordLength) -> Listing:
+def _listing(shared: Schedule, stimuli: Mapping[str, Stimulus], word_s: durations.WordLength) -> Listing:
+    seconds = {}
+    for block in {step.block for step in shared.steps}:
+        steps = [step for step in shared.steps if step.block == block]
+        for step, times in zip(steps, timing.time_block(steps, None, stimuli, word_s), strict=True):
+            seconds[step.id] = times.dwell_s + times.after_s
     phases = [
-        _phase(list(steps), word_s)
+        _phase(list(steps), seconds)
         for _, steps in groupby(shared.steps, lambda step: (step.visit, step.block, step.phase))
     ]
     visits = [
-        _minutes(sum(durations.expected_s(step, word_s) for step in steps))
+        _minutes(sum(seconds[step.id] for step in steps))
         for _, steps in groupby(shared.steps, lambda step: step.visit)
     ]
     duration = f"about {listed(visits)}" + f" in {len(visits)} visits" * (len(visits) > 1)
@@ -79,7 +86,7 @@ def _listing(shared: Schedule, word_s: durations.WordLength) -> Listing:
     )
 
 
-def _phase(steps: Sequence[Step], word_s: durations.WordLength) -> Phase:
+def _phase(steps: Sequence[Step], seconds: Mapping[str, float]) -> Phase:
     first, settings = steps[0], [setting_cells(step.settings) for step in steps]
     run = [own for step, own in zip(steps, settings, strict=True) if step.kind != "page"] or settings
     shared = {name: cell for name, cell in run[0].items() if all(own.get(name) == cell for own in run)}
@@ -89,11 +96,7 @@ def _phase(steps: Sequence[Step], word_s: durations.WordLength) -> Phase:
         first.phase,
     ]
     rows = [
-        (
-            step,
-            durations.expected_s(step, word_s),
-            {k: v for k, v in own.items() if shared.get(k) != v} | step.labels,
-        )
+        (step, seconds[step.id], {k: v for k, v in own.items() if shared.get(k) != v} | step.labels)
         for step, own in zip(steps, settings, strict=True)
     ]
     title = ", ".join(filter(None, parts))

@@ -8,6 +8,7 @@ from itertools import count
 
 from yoked_humanexp.schedule.labels import derive_labels
 from yoked_humanexp.schedule.step import Step
+from yoked_humanexp.simulation.timing import Timing, feedback_s, time_block
 from yoked_humanexp.store.study import Study
 from yoked_humanexp.store.subjects import Subject
 from yoked_machine.block import Event, Feedback, Trial
@@ -15,7 +16,6 @@ from yoked_machine.protocol import Screen
 from yoked_machine.recipe import Recipe
 from yoked_machine.runner.held_out import HeldOutQueries
 from yoked_machine.runner.percepts import Percepts
-from yoked_machine.runner.timing import Timing, feedback_s, time_block
 
 
 @dataclass(frozen=True)

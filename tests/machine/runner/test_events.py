@@ -1,5 +1,6 @@
 """What a learner gets of a lab's own lists, and of people who were run elsewhere."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -58,6 +59,15 @@ def test_a_list_that_nobody_took_has_the_times_of_its_settings(listed):
     assert (repeat.time_s, len(repeat.plays[0]), len(new.plays[0])) == (6.5, 2, 4)
     assert test.time_s == pytest.approx(12 * 3600, abs=30)
     assert test.options[:2] == first.images
+
+
+def test_the_preview_and_a_learner_give_each_step_the_same_time(listed):
+    spoken = {"task": "AR", "images": "p0", "audio": "w0;w1;w2", "answer": "w0", "confidence": 5}
+    runs_over = BOTH | {"play": "auto", "onset_s": 1, "duration_s": 1.2}
+    study = listed(runs_over, PAIRS[0], spoken, TEST | {"duration_s": 30, "feedback": "verify"}, TEST)
+    previewed = re.findall(r">([\d.]+) s</span>", yoked.preview(study.path).read_text(encoding="utf-8"))
+    taken = np.diff([event.time_s for event in blocks(study)[0].events])
+    assert list(map(float, previewed[:-1])) == taken.round(1).tolist() == [3, 5, 6.5, 5]
 
 
 def test_a_learner_gets_the_time_that_really_passed(listed):

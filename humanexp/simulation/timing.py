@@ -1,32 +1,42 @@
-"""When each step began, how long it lasted and when its words played: the person's times, or defaults."""
+"""When each step began, how long it lasted and when its words played: the person's times, or defaults.
 
+Learners get these times, and `preview` adds up the defaults.
+"""
+
+import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from yoked_humanexp.schedule.durations import WordLength, runs_over, speech_s
 from yoked_humanexp.schedule.step import Step
 from yoked_humanexp.session.record import Record, ScreenRecord
 from yoked_humanexp.simulation import published
 from yoked_stimuli.manifest import Stimulus
 
 LISTEN_S = 1.5  # from one click on a word to the next
-ANSWER_S = 3.0  # on a test or a page
+ANSWER_S = 3.0  # on a test, a page or a silent screen, apart from reading and further words
+RATING_S = 1.5
+WORDS_PER_S = 3.5  # in reading a page
 VISIT_GAP_H = 24.0  # where a later visit has no min_gap_h
+
+Plays = tuple[tuple[float, ...], ...]  # for each of a step's words, in seconds into the dwell
 
 
 @dataclass(frozen=True)
 class Timing:
     start_s: float  # from the start of the block
     dwell_s: float
-    plays: tuple[tuple[float, ...], ...]  # for each of the step's words, in seconds into the dwell
+    plays: Plays
+    after_s: float  # the rating, the feedback and the blank that follow, as the settings have them
 
 
 def time_block(
     steps: Sequence[Step],
     record: Record | None,
-    stimuli: dict[str, Stimulus],
-    length_s: Callable[[str], float],
+    stimuli: Mapping[str, Stimulus],
+    word_s: WordLength,
 ) -> Iterator[Timing]:
     """The times of one block's steps. What the log does not say comes from the step's settings.
 
@@ -54,11 +64,13 @@ def time_block(
             else:
                 listens = [_usual_listens(studied[word]) for word in words]
                 studied.update(words)
-            known_s = screen.dwell_s or screen.rt_s or step.settings.duration_s
-            dwell_s, plays = _planned(step, listens, length_s, known_s)
-        yield Timing(start_s, dwell_s, plays)
+            dwell_s = screen.dwell_s or screen.rt_s or _usual_dwell_s(step, sum(listens), word_s)
+            plays = _usual_plays(step, listens, word_s, dwell_s)
+        rating_s = RATING_S if step.settings.confidence and step.options else 0.0
+        after_s = rating_s + feedback_s(step) + fmean(step.settings.iti_s)
+        yield Timing(start_s, dwell_s, plays, after_s)
         earliest_s = start_s + dwell_s
-        start_s = earliest_s + fmean(step.settings.iti_s) + feedback_s(step)
+        start_s = earliest_s + after_s
 
 
 def feedback_s(step: Step) -> float:
@@ -70,21 +82,32 @@ def _usual_listens(earlier_exposures: int) -> int:
     return round(published.LISTENS[min(earlier_exposures, len(published.LISTENS) - 1)])
 
 
-def _planned(
-    step: Step, listens: list[int], length_s: Callable[[str], float], known_s: float
-) -> tuple[float, tuple[tuple[float, ...], ...]]:
-    """The dwell and the plays of a step for which there is no log of plays. `known_s` is 0 if unknown."""
-    if not listens:  # a test, a page, or pictures in silence
-        return known_s or ANSWER_S, ((),) * len(step.audio)
-    plays: list[list[float]] = [[] for _ in listens]
-    if step.settings.play == "auto":
+def _usual_dwell_s(step: Step, listens: int, word_s: WordLength) -> float:
+    settings = step.settings
+    if step.options:
+        if settings.play == "auto":
+            waiting_s = settings.onset_s + sum(word_s(word) + settings.isi_s for word in step.audio[1:])
+        else:  # on average the right word is found halfway through the options
+            waiting_s = LISTEN_S * len(step.audio[1:]) / 2
+        return min(ANSWER_S + waiting_s, settings.duration_s or math.inf)
+    if settings.duration_s:
+        return speech_s(step, word_s) if runs_over(step, word_s) else settings.duration_s
+    if not step.audio:
+        return ANSWER_S + (len(step.text.split()) / WORDS_PER_S if step.kind == "page" else 0)
+    return speech_s(step, word_s) + settings.isi_s if settings.play == "auto" else (listens + 1) * LISTEN_S
+
+
+def _usual_plays(step: Step, listens: Sequence[int], word_s: WordLength, dwell_s: float) -> Plays:
+    """`listens` counts the clicks on each word of a study screen, and is empty for any other step."""
+    plays: list[list[float]] = [[] for _ in step.audio]
+    if listens and step.settings.play == "auto":
         clock = step.settings.onset_s
         for word, its in zip(step.audio, plays, strict=True):
             its.append(clock)
-            clock += length_s(word) + step.settings.isi_s
-        return known_s or clock, tuple(map(tuple, plays))
-    clicks = [word for turn in range(max(listens)) for word, count in enumerate(listens) if turn < count]
-    pace_s = min(LISTEN_S, known_s / (len(clicks) + 1)) if known_s else LISTEN_S
-    for turn, place in enumerate(clicks):
-        plays[place].append((turn + 0.3) * pace_s)
-    return known_s or (len(clicks) + 1) * pace_s, tuple(map(tuple, plays))
+            clock += word_s(word) + step.settings.isi_s
+    elif listens:
+        clicks = [word for turn in range(max(listens)) for word, count in enumerate(listens) if turn < count]
+        pace_s = min(LISTEN_S, dwell_s / (len(clicks) + 1))
+        for turn, place in enumerate(clicks):
+            plays[place].append((turn + 0.3) * pace_s)
+    return tuple(map(tuple, plays))
