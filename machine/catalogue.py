@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from yoked_core.errors import YokedError, did_you_mean
+from yoked_core.privacy import without_folders
 from yoked_core.progress import say
 from yoked_core.stored import digest
 from yoked_humanexp.settings.machine import REVISIONS
 from yoked_humanexp.settings.section import Section
-from yoked_humanexp.store.results import FileState, LearnerCard, read_card, without_folders
+from yoked_humanexp.store.results import FileState, LearnerCard, read_card
 from yoked_humanexp.store.study import SETTINGS, Study
 from yoked_machine.features.encoder import Encoder
 from yoked_machine.features.settings import EncoderSettings

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from yoked_analysis.privacy import without_folders
 from yoked_analysis.sources import responses
 from yoked_analysis.sources.labels import LEFT_OUT, LabelColumns
 from yoked_analysis.tables import Row
+from yoked_core.privacy import without_folders
 from yoked_humanexp.schedule import columns
 from yoked_humanexp.schedule.labels import item_of
 from yoked_humanexp.schedule.table_out import step_rows, used_columns

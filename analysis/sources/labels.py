@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
-from yoked_analysis.privacy import without_folders
 from yoked_analysis.tables import COLUMNS
 from yoked_analysis.tables.data import RESERVED
+from yoked_core.privacy import without_folders
 from yoked_humanexp.design.plan import Item
 from yoked_humanexp.schedule.step import Schedule
 

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from yoked_analysis.agents import PEOPLE
-from yoked_analysis.privacy import without_folders
 from yoked_analysis.sources.labels import PREFIX, column_for
 from yoked_analysis.tables import COLUMNS, TABLES
 from yoked_core.errors import YokedError
 from yoked_core.phrases import count, listed
+from yoked_core.privacy import without_folders
 from yoked_core.table_cells import is_missing, parse_flag, parse_number, parse_whole
 from yoked_humanexp.schedule.labels import SEEN, UNSEEN
 from yoked_humanexp.schedule.step import GROUP, PROBE, PROBE_LEVEL

@@ -12,6 +12,7 @@ from pydantic import ValidationError, model_validator
 
 from yoked_core.errors import YokedError
 from yoked_core.phrases import count
+from yoked_core.privacy import without_folders
 from yoked_core.stored import Stored, digest
 from yoked_humanexp.settings.machine import REVISIONS
 from yoked_humanexp.store.migration import earlier_list_hash, upgrade_run
@@ -174,19 +175,6 @@ class Inventory:
             f"{self.card.name} has {count(len(other), 'run')} made by revision {other[0].revision}, and this "
             f"Yoked has revision {REVISIONS[self.card.source]}.{apart} `yoked machine` replaces them."
         )
-
-
-def without_folders(settings: Any) -> Any:
-    """Settings that can be shared: each absolute path in them, of any system, is cut to its last part."""
-    if isinstance(settings, dict):
-        return {name: without_folders(value) for name, value in settings.items()}
-    if isinstance(settings, list | tuple):
-        return [without_folders(value) for value in settings]
-    if isinstance(settings, str) and (
-        PureWindowsPath(settings).root or settings.startswith(("~/", "~\\", ".."))
-    ):
-        return PureWindowsPath(settings).name or settings
-    return settings
 
 
 def configured_learners(study: Study) -> list[str]:

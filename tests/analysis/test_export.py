@@ -10,7 +10,6 @@ from tests.analysis.own_design import add_own, own_study
 from tests.analysis.runs import add_learner
 from tests.factories import add_person, make_study, rewrite_events
 from yoked.api.reports import export
-from yoked_analysis.privacy import without_folders
 from yoked_analysis.sources.study import read_study
 from yoked_core.errors import YokedError
 from yoked_humanexp.store import removal
@@ -88,24 +87,6 @@ def test_speakers_and_folders_stay_home_and_settings_and_questions_go(tmp_path):
     assert exported(full, "replies")["question"].value_counts()[
         ["age (1)", "age (2)", "hearing"]
     ].tolist() == [1, 1, 2]
-
-
-@pytest.mark.parametrize(
-    ("text", "kept"),
-    [
-        ("C:\\Users\\Ann Smith\\dax.wav", "dax.wav"),
-        ("/home/ann/lab/dax.wav;/home/ann/lab/fep.wav", "dax.wav;fep.wav"),
-        ("\\\\server\\lab\\dax.wav", "dax.wav"),
-        ("~/lab/sets/", "sets"),
-        ("file:///C:/Users/ann/dax.wav", "dax.wav"),
-        *(
-            (text, text)
-            for text in ("stims/dax.wav", "and/or", "/ba/", "/ba/ /da/", "/b/-/d/", "1/2", "/ba/;/da/")
-        ),
-    ],
-)
-def test_only_absolute_paths_lose_their_folders(text, kept):
-    assert without_folders(text) == kept
 
 
 def test_an_export_with_probes_imports_and_so_does_the_export_of_that_import(tmp_path):
