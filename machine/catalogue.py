@@ -10,7 +10,6 @@ from typing import Any
 
 from yoked_core.errors import YokedError, did_you_mean
 from yoked_core.privacy import without_folders
-from yoked_core.progress import say
 from yoked_core.stored import digest
 from yoked_humanexp.settings.machine import REVISIONS
 from yoked_humanexp.settings.section import Section
@@ -80,11 +79,10 @@ def resolve(study: Study, asked: str, seeds: int) -> Entry:
     if not isinstance(elimination, bool):
         raise YokedError(f"{where}: elimination is {elimination!r}, but it should be true or false.")
     source = str(settings.pop("learner", name))
-    before = _class_run_before(study, name)
     if file:
         source = f"{_from_study(study, Path(file))}:{name}"
     elif source == name and name not in BUILT_IN:
-        source = before or name
+        source = _class_run_before(study, name) or name
 
     if source in BUILT_IN:
         section, make_recipe = BUILT_IN[source]
@@ -93,8 +91,6 @@ def resolve(study: Study, asked: str, seeds: int) -> Entry:
     elif ":" in source:
         recipe, revision = own_recipe(source, settings, study.path), {}
         source = f"{_from_study(study, recipe.files[0])}:{source.rpartition(':')[2]}"
-        if file and before and before != source:
-            say(f"{name} was {before}, and is now {source}. Runs of other code are replaced.")
     elif source == name and name in study.settings.learners:
         raise YokedError(f'{where}: say what it is a variant of, with a line such as learner = "triplet".')
     else:

@@ -30,6 +30,7 @@ def run_learners(
     """Compute the missing and stale runs. Returns how many that was for each learner."""
     entries = resolve_all(study, learners, seeds)
     with study.locked():
+        before = {name: results.read_card(study, name) for name in entries}
         if any(subject.source == "list" for subject in subjects):
             study.save_lists()  # which makes the files of probes that were added since
         for entry in entries.values():
@@ -42,9 +43,17 @@ def run_learners(
         with open_workers(workers, scheduler, here) as pool:
             for name, slots in due.items():
                 if slots:
-                    say(f"{name}: runs to compute: {len(slots)}")
+                    say(f"{name}: runs to compute: {len(slots)}{_replacing(before[name], entries[name])}")
                     _run(study, entries[name], slots, pool, here, device if scheduler else here)
     return {name: len(slots) for name, slots in due.items()}
+
+
+def _replacing(before: results.LearnerCard | None, entry: Entry) -> str:
+    """A remark if the name has come to stand for another learner, as by a slip in a file's name."""
+    card = entry.card
+    if before and before.source != card.source and before.fingerprint != card.fingerprint:
+        return f". It was {before.source} and is now {card.source}, so its earlier runs are replaced."
+    return ""
 
 
 def _run(study: Study, entry: Entry, slots: list[Slot], workers: "Workers", here: str, there: str) -> None:

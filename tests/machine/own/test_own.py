@@ -41,14 +41,16 @@ def test_an_edit_to_any_imported_module_makes_runs_stale_and_is_used(bench, tmp_
         assert scored(bench) == {value}
 
 
-def test_two_learners_keep_their_own_helpers_and_cannot_share_a_name(bench, tmp_path):
+def test_two_learners_keep_their_own_helpers_and_cannot_share_a_name(bench, tmp_path, capsys):
     learners = [write(tmp_path / f"v{n}/m.py", "import helper\n" + MODEL.format("helper.X")) for n in (0, 1)]
     for number, learner in enumerate(learners):
         write(tmp_path / f"v{number}/helper.py", f"X = {number}\n")
         bench.run(learner, seeds=1)
         assert scored(bench) == {number}
+        assert ("earlier runs are replaced" in capsys.readouterr().err) == (number == 1)
     with pytest.raises(YokedError, match="would both be stored as M"):
         yoked.machine(bench.path, learners=learners)
+    assert "replaced" not in capsys.readouterr().err
 
 
 def test_a_copied_study_runs_its_own_copy_and_stores_no_path(bench, tmp_path):
