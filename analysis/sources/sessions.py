@@ -33,7 +33,7 @@ def participant_rows(study: Study, labels: LabelColumns) -> Iterator[Row]:
             "participant": session.participant,
             "imported": enrolment and int(enrolment.imported),
             "status": "analysed" if standing == "finished" else standing,
-            "reason": session.exclusion.reason or None,
+            "reason": session.exclusion_reason or None,
             "notes": "; ".join(session.notes) or None,
         }
 

@@ -36,7 +36,7 @@ def unfinished_simulations(study: Study, participants: int) -> list[SessionFolde
             if not study.same_design(session):
                 delete_runs(study, session.participant)
                 erase(session)
-            elif not session.exclusion.reason:
+            elif not session.exclusion_reason:
                 sessions.append(session)
         unfinished = [session for session in sessions if not session.finished]
         wanted = max(0, participants - (len(sessions) - len(unfinished)))

@@ -75,7 +75,7 @@ def _check_can_go_on(study: Study, session: SessionFolder, typed: str) -> None:
         raise YokedError(f"Participant {name} cannot go on. {damage} `yoked status` says how to mend it.")
     if session.finished or session.enrolment.imported:
         raise YokedError(f"Participant {name} has already finished. Give a new person a new id.")
-    if reason := session.exclusion.reason:
+    if reason := session.exclusion_reason:
         raise YokedError(f"Participant {name} is excluded ({reason}). Use `yoked exclude --undo` to go on.")
     if not study.same_design(session):
         raise YokedError(

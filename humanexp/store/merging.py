@@ -173,7 +173,7 @@ class _Merge:
         write_copy(path, theirs.counted, theirs.decisions)
         added = SessionFolder(path, uid=theirs.uid)
         yield "added." if path.name == theirs.participant else f"added as {path.name}."
-        if reason := added.exclusion.reason:
+        if reason := added.exclusion_reason:
             yield f"excluded, as in the other copy: {reason}"
         for other in namesakes:
             if other.withdrawn:

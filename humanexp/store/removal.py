@@ -20,7 +20,7 @@ def exclude(session: SessionFolder, reason: str, trials: Sequence[str] = ()) -> 
 
 def undo_exclusion(session: SessionFolder, trials: Sequence[str] = (), reason: str = "") -> None:
     decisions, steps = session.decisions, _targets(session, trials)
-    if not trials and not session.exclusion.reason and (excluded := session.excluded_trials):
+    if not trials and not session.exclusion_reason and (excluded := session.excluded_trials):
         raise YokedError(
             f"Only trials of {session.participant} are excluded. "
             f"Name them with --trial: {listed(excluded, 8)}."

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -28,11 +27,6 @@ from yoked_humanexp.store.session_files import (
     uid_in,
 )
 from yoked_humanexp.store.summary import Summary
-
-
-@dataclass(frozen=True)
-class Exclusion:
-    reason: str  # empty if the session is not excluded
 
 
 class SessionFolder:
@@ -182,8 +176,9 @@ class SessionFolder:
         return with_earlier_exclusions(read_decisions(self.folders), self.folders)
 
     @property
-    def exclusion(self) -> Exclusion:
-        return Exclusion(self.decisions.exclusions.get(WHOLE_SESSION, ""))
+    def exclusion_reason(self) -> str:
+        """Empty if the session is not excluded."""
+        return self.decisions.exclusions.get(WHOLE_SESSION, "")
 
     @property
     def excluded_trials(self) -> dict[str, str]:

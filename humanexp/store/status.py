@@ -138,7 +138,7 @@ def session_status(study: Study, session: SessionFolder) -> SessionStatus:
 def _state(study: Study, session: SessionFolder) -> tuple[State, str]:
     standing = study.standing(session)
     if standing != "unfinished":
-        return standing, session.exclusion.reason if standing == "excluded" else ""
+        return standing, session.exclusion_reason if standing == "excluded" else ""
     left = session.summary.left
     progress = "nothing done yet" if left is None else f"{count(left, 'screen')} left"
     if session.running:

@@ -190,7 +190,7 @@ class Study:
 
     def set_aside(self, session: SessionFolder) -> Literal["excluded", "other design"] | None:
         """Why a session neither counts nor holds a place on its list, if so."""
-        if session.exclusion.reason:
+        if session.exclusion_reason:
             return "excluded"
         return None if not session.known_enrolment or self.same_design(session) else "other design"
 

@@ -99,7 +99,7 @@ def test_a_damaged_exclusion_does_not_let_the_person_back_in(small_study):
     halve(next((session.path / "decisions").iterdir()))
     assert yoked.status(small_study.path).sessions[0].state == "damaged"
     yoked.merge(small_study.path, backup.path)
-    assert (session.damage, session.exclusion.reason) == ("", "cheated")
+    assert (session.damage, session.exclusion_reason) == ("", "cheated")
 
 
 def test_two_people_whom_a_sync_tool_put_in_one_folder_are_not_deleted_as_one(small_study):

@@ -73,7 +73,7 @@ def test_an_undo_takes_back_only_what_its_room_knew_whatever_the_clocks(small_st
     monkeypatch.setattr(time, "time", lambda: now() + clock_s)
     yoked.exclude(other.path, "P1", reason="cheated")
     merge_both_ways(small_study, other)
-    assert [study.session("P1").exclusion.reason for study in (small_study, other)] == ["cheated"] * 2
+    assert [study.session("P1").exclusion_reason for study in (small_study, other)] == ["cheated"] * 2
 
 
 def test_line_ends_make_no_second_copy_and_leave_runs_current(small_study):

@@ -58,7 +58,7 @@ def test_an_old_room_merges_into_a_new_study_and_is_only_read(old):
     yoked.merge(new.path, old.path)
     assert snapshot(old.path) == before
     assert states(new) == states(old) | {"Q1": "finished"}
-    assert new.session("P2").exclusion == old.session("P2").exclusion
+    assert new.session("P2").exclusion_reason == old.session("P2").exclusion_reason
     assert yoked.merge(new.path, old.path) == []
 
 
