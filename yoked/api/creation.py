@@ -30,7 +30,7 @@ def init(
     lists: "str | Path | DataFrame | None" = None,
     stimuli: str | Path | None = None,
     example: str | None = None,
-    probe: str | Sequence[str] | Mapping[str, Sequence[float]] = (),
+    probe: str | Sequence[str] | Mapping[str, Sequence[float]] | None = None,
     seed: int | None = None,
 ) -> Path:
     """Make a study folder, print what was understood, and return the folder.
@@ -131,7 +131,7 @@ def _table_and_folder(
     return table, None if str(stimuli) == BUILT_IN and not Path(stimuli).exists() else Path(stimuli)
 
 
-def _probe_levels(probe: str | Sequence[str] | Mapping[str, Sequence[float]]) -> dict[str, Sequence[float]]:
+def _probe_levels(probe: str | Sequence[str] | Mapping[str, Sequence[float]] | None) -> dict[str, Sequence[float]]:
     from yoked_stimuli.probes import parse_probe
 
     if isinstance(probe, Mapping):

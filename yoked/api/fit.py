@@ -18,7 +18,7 @@ LEAST_PEOPLE = 5
 def fit(
     study: str | Path,
     *,
-    learners: str | Sequence[str] = (),
+    learners: str | Sequence[str] | None = None,
     folds: int = FOLDS,
     seed: int = 0,
     device: str = "auto",

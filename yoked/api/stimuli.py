@@ -44,11 +44,11 @@ def generate_stimuli(
     seed: int = 0,
     *,
     words: str | Path | None = None,
-    voices: str | Sequence[str] = (),
+    voices: str | Sequence[str] | None = None,
     takes: int = 2,
     views: int = 1,
-    word_distance: Sequence[int] = (),
-    object_distance: Sequence[int] = (),
+    word_distance: Sequence[int] | None = None,
+    object_distance: Sequence[int] | None = None,
     family_size: int | None = None,
 ) -> "GeneratedSet":
     """Write fresh objects and words to OUT/images and OUT/audio, which `init` reads.
@@ -84,7 +84,7 @@ def generate_stimuli(
         voices=one_or_several(voices),
         takes=takes,
         views=views,
-        word_distance=word_distance,
-        object_distance=object_distance,
+        word_distance=word_distance or (),
+        object_distance=object_distance or (),
         family_size=family_size,
     )

@@ -39,7 +39,7 @@ def exclude(
     *,
     reason: str = "",
     undo: bool = False,
-    trials: str | Sequence[str] = (),
+    trials: str | Sequence[str] | None = None,
 ) -> None:
     """Keep a session, or some of its trials, out of the results. The data stay.
 

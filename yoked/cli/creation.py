@@ -49,7 +49,7 @@ def init(
         lists=lists,
         stimuli=stimuli,
         example=example,
-        probe=probe or (),
+        probe=probe,
         seed=seed,
     )
     editable = [study / "study.toml", *[study / "lists.csv"] * bool(lists or example)]

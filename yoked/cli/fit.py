@@ -29,7 +29,7 @@ def fit(
     """Fit learners to people's answers, and say which one predicts them."""
     table = api.fit(
         study,
-        learners=learner or (),
+        learners=learner,
         folds=folds,
         seed=seed,
         device=device,

@@ -25,7 +25,7 @@ def machine(
     """Let learners take each participant's schedule."""
     computed = api.machine(
         study,
-        learners=learner or (),
+        learners=learner,
         seeds=seeds,
         lists=lists,
         device=device,
@@ -56,8 +56,8 @@ def pretrain(
         out,
         images=images,
         audio=audio,
-        voices=voices or (),
-        learners=learner or (),
+        voices=voices,
+        learners=learner,
         image_encoder=image_encoder,
         speech_encoder=speech_encoder,
         speech_layer=speech_layer,

@@ -76,7 +76,7 @@ def generate(
         objects,
         seed,
         words=words,
-        voices=voice or (),
+        voices=voice,
         takes=takes,
         views=views,
         word_distance=whole_numbers("--word-distance", word_distance),

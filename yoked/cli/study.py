@@ -31,7 +31,7 @@ def exclude(
     undo: Annotated[bool, typer.Option("--undo", help="Take the exclusion back.")] = False,
 ) -> None:
     """Leave a participant, or some of their trials, out of the results."""
-    api.exclude(study, participant, reason=reason, undo=undo, trials=trial or ())
+    api.exclude(study, participant, reason=reason, undo=undo, trials=trial)
     what = f"These trials of {participant} are" if trial else f"{participant} is"
     print(f"{what} {'no longer ' * undo}excluded. {_REPORT_AGAIN}")
 
