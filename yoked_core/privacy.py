@@ -7,7 +7,7 @@ from typing import Any
 _ROOT = r"(?:[\\/]\w{1,2})?[\\/][A-Za-z0-9][\w.-]{2,}(?=[\\/][\w.])"
 # The folders of a path that starts at a drive, a network share, a home folder, a parent folder or the root.
 _FOLDERS = re.compile(
-    rf"(?:^|(?<=[\s;,='\"(\[]))(?:file:/*)?(?:[A-Za-z]:|~|\.\.|\\|{_ROOT})[\\/](?:[^\\/;\n]*[\\/])*", re.ASCII
+    rf"(?:^|(?<=[\s;,='\"(\[]))(?:file:/*)?(?:[A-Za-z]:|~|\.\.|\\|{_ROOT})[\\/](?:[^\\/;\n]*[\\/])*"
 )
 
 

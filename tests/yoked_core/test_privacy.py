@@ -13,6 +13,7 @@ from yoked_core.privacy import without_folders
         ("file:///C:/Users/ann/dax.wav", "dax.wav"),
         ("/d1/ann/weights", "weights"),
         ("/data2/ann/weights", "weights"),
+        ("/home/émilie/dax.wav", "dax.wav"),
         ("\\Users\\ann\\dax.wav", "dax.wav"),
         ("../../ann/dax.wav", "dax.wav"),
         *((text, text) for text in ("/ba/vs/da/", "and.../or", "\\d+", "openai/whisper-base")),
