@@ -37,7 +37,7 @@ class LabelColumns:
         self._by_object: dict[str, Labels] = {}
         self._by_word: dict[str, Labels] = {}
         for item in items:
-            labels = {column_for(name, COLUMNS, "pair_"): value for name, value in item.conditions.items()}
+            labels = {column_for(name, COLUMNS, "pair_"): value for name, value in item.labels.items()}
             self._by_object[item.object] = self._by_word[item.word] = self._kept(labels)
 
     @property

@@ -46,7 +46,7 @@ def of_design(lists: Lists, stimuli: Sequence[Stimulus], *, shrunk: bool) -> lis
     ):
         if names := {s.name for s in stimuli if s.kind == kind and not s.practice} - used:
             lines.append(f"Unused {noun} ({len(names)}): {listed(sorted(names), _MOST_NAMED)}.")
-    blocks = {(item.conditions.get(FAMILY), n // design.block_size) for n, item in enumerate(lists.items)}
+    blocks = {(item.labels.get(FAMILY), n // design.block_size) for n, item in enumerate(lists.items)}
     if split := sorted(
         name for name, times in Counter(name for name, _ in blocks if name).items() if times > 1
     ):

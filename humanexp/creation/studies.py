@@ -127,8 +127,8 @@ def write_study(
     `about` is a comment to open study.toml. `table_lists` are the lists of lists.csv, if the study has one.
     """
     if pairs:
-        rows = ({"object": pair.object, "word": pair.word, **pair.conditions} for pair in pairs)
-        write_rows(folder / PAIRS, ["object", "word", *pairs[0].conditions], rows)
+        rows = ({"object": pair.object, "word": pair.word, **pair.labels} for pair in pairs)
+        write_rows(folder / PAIRS, ["object", "word", *pairs[0].labels], rows)
     lists = ListSources(folder, settings, stimuli, table_lists).lists
     store_probes(folder / STIMULI, lists, stimuli)
     lists.write(folder / LISTS)

@@ -50,7 +50,7 @@ def build_lists(
     groups = group_items(design, pool, pairs)
     practice_pool = Pool(stimulus for stimulus in stimuli if stimulus.practice)
     practice = [
-        Item(object=name, word=word, conditions={})
+        Item(object=name, word=word, labels={})
         for name, word in zip(sorted(practice_pool.looks), sorted(practice_pool.voices), strict=True)
     ]
     # The same reordering of positions on every list keeps the balance and breaks up runs of equal shots.

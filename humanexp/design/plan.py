@@ -6,6 +6,8 @@ A study's design hash covers these fields. Rooms merge only if their hashes agre
 from collections.abc import Iterator
 from typing import Literal
 
+from pydantic import ConfigDict, Field
+
 from yoked_core.stored import Stored
 from yoked_humanexp.schedule.step import PRACTICE, Schedule, Step, numbered
 from yoked_humanexp.settings.design import Task
@@ -18,9 +20,12 @@ Query = Literal["seen", "unseen"]
 class Item(Stored):
     """An object with its word. Exposures and trials refer to an item by its object's name."""
 
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     object: str
     word: str
-    conditions: dict[str, str]  # its labels: the further columns of --pairs
+    # The further columns of --pairs. The design hash covers the key under which they are stored.
+    labels: dict[str, str] = Field(validation_alias="conditions", serialization_alias="conditions")
 
 
 class Exposure(Stored):

@@ -55,7 +55,7 @@ def group_items(design: Design, pool: Pool, pairs: Sequence[Item] | None) -> lis
         )
     else:
         words.sort(key=lambda word: -len(pool.voices[word]))
-        items = [Item(object=o, word=w, conditions={}) for o, w in zip(objects, words, strict=False)]
+        items = [Item(object=o, word=w, labels={}) for o, w in zip(objects, words, strict=False)]
 
     attempts = (_fill(design, items, common, pool) for common in range(max(design.shots) + 1, -1, -1))
     return next(filter(None, attempts))
@@ -94,17 +94,17 @@ def _interleave_conditions(items: list[Item], random: Random) -> list[Item]:
     """
     related: dict[object, list[Item]] = defaultdict(list)
     for item in sorted(items, key=lambda item: item.object):
-        related[item.conditions.get(FAMILY) or (item.object,)].append(item)
+        related[item.labels.get(FAMILY) or (item.object,)].append(item)
     families = list(related.values())
     random.shuffle(families)
     columns = [
         c
-        for c in (items[0].conditions if items else ())
-        if c != FAMILY and 2 * len({i.conditions[c] for i in items}) <= len(items)
+        for c in (items[0].labels if items else ())
+        if c != FAMILY and 2 * len({i.labels[c] for i in items}) <= len(items)
     ]
     alike: dict[tuple[str, ...], list[list[Item]]] = defaultdict(list)
     for family in families:
-        alike[tuple(family[0].conditions[column] for column in columns)].append(family)
+        alike[tuple(family[0].labels[column] for column in columns)].append(family)
     spread = [((rank + 0.5) / len(same), one) for same in alike.values() for rank, one in enumerate(same)]
     return [item for _, family in sorted(spread, key=lambda entry: entry[0]) for item in family]
 

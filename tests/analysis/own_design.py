@@ -10,7 +10,7 @@ from yoked_humanexp.store.enrolment import create_session
 
 def own_study(folder, *, files=False):
     pairs = [
-        Item(object=f"object{n}", word=f"word{n}", conditions={"shape": ["round", "spiky"][n % 2]})
+        Item(object=f"object{n}", word=f"word{n}", labels={"shape": ["round", "spiky"][n % 2]})
         for n in range(4)
     ]
     return make_study(folder, files=files, pairs=pairs, shots=[1, 1], block_size=2)

@@ -23,7 +23,7 @@ def _made_in(parent):
         Item(
             object=f"object{n}",
             word=f"word{n}",
-            conditions={"shape": ["<b>$x^$", "=1+1"][n % 2], "task": f"t{n}"},
+            labels={"shape": ["<b>$x^$", "=1+1"][n % 2], "task": f"t{n}"},
         )
         for n in range(12)
     ]

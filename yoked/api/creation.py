@@ -131,7 +131,9 @@ def _table_and_folder(
     return table, None if str(stimuli) == BUILT_IN and not Path(stimuli).exists() else Path(stimuli)
 
 
-def _probe_levels(probe: str | Sequence[str] | Mapping[str, Sequence[float]] | None) -> dict[str, Sequence[float]]:
+def _probe_levels(
+    probe: str | Sequence[str] | Mapping[str, Sequence[float]] | None,
+) -> dict[str, Sequence[float]]:
     from yoked_stimuli.probes import parse_probe
 
     if isinstance(probe, Mapping):

@@ -31,13 +31,13 @@ def test_given_pairs_are_kept_and_their_conditions_spread_over_blocks():
         Item(
             object=f"object{n}",
             word=f"word{59 - n}",
-            conditions={"shape": "round" if n < 30 else "spiky", "id": str(n)},
+            labels={"shape": "round" if n < 30 else "spiky", "id": str(n)},
         )
         for n in range(60)
     ]
     lists = build_lists(Design(), make_stimuli(), pairs)
     assert sorted(lists.items, key=pairs.index) == pairs
-    shape = {pair.object: pair.conditions["shape"] for pair in pairs}
+    shape = {pair.object: pair.labels["shape"] for pair in pairs}
     for block in first_blocks(lists):
         assert Counter(shape[e.item] for e in block.exposures if e.cycle == 1) == {"round": 5, "spiky": 5}
     assert build_lists(Design(), make_stimuli(), pairs[::-1]) == lists
@@ -45,8 +45,8 @@ def test_given_pairs_are_kept_and_their_conditions_spread_over_blocks():
 
 def test_a_family_shares_a_block_and_its_labels_are_still_spread():
     labels = [{"family": f"f{n // 2}", "distance": str(n // 30)} for n in range(60)]
-    pairs = [Item(object=f"object{n}", word=f"word{n}", conditions=labels[n]) for n in range(60)]
+    pairs = [Item(object=f"object{n}", word=f"word{n}", labels=labels[n]) for n in range(60)]
     items = build_lists(Design(), make_stimuli(), pairs).items
     for block in (items[start : start + 10] for start in range(0, 60, 10)):
-        assert set(Counter(item.conditions["family"] for item in block).values()) == {2}
-        assert sorted(Counter(item.conditions["distance"] for item in block).values()) == [4, 6]
+        assert set(Counter(item.labels["family"] for item in block).values()) == {2}
+        assert sorted(Counter(item.labels["distance"] for item in block).values()) == [4, 6]
