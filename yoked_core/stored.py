@@ -11,6 +11,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from yoked_core.atomic import write_text
 from yoked_core.errors import YokedError
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, default=str)
+
 
 class Stored(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -28,4 +30,4 @@ class Stored(BaseModel):
 
 def digest(value: object) -> str:
     """A hash of anything that JSON can hold, whatever the order of its keys."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
+    return hashlib.sha256(_CANONICAL.encode(value).encode()).hexdigest()

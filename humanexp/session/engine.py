@@ -37,7 +37,8 @@ class Session:
         self.index = max((i for i, s in enumerate(self.screens) if record.is_done(s.key)), default=-1) + 1
         if self.index == len(self.screens) and not record.finished:  # they were switched off in between
             self.screens.append(final_questions(self.screens[-1].step))
-            self._numbers[self.screen.key] = self.index
+            self._numbers[self.screens[-1].key] = self.index
+        self.screen = self.screens[min(self.index, len(self.screens) - 1)]
         self.ending: Ending | None = "finished" if record.finished else None
         self._interludes: deque[Scene] = deque()  # unlogged scenes that come before the screen's own
         self._question: Scene | None = None  # the interlude that asks whether to stop
@@ -53,10 +54,6 @@ class Session:
         self._screen_scene = self._scene_of(self.screen)
         if self.index:  # no clock runs until the person is back in their seat
             self._interludes.append(self._welcome())
-
-    @property
-    def screen(self) -> Screen:
-        return self.screens[min(self.index, len(self.screens) - 1)]
 
     @property
     def scene(self) -> Scene:
@@ -170,7 +167,7 @@ class Session:
         else:
             self._log.sync()
         self._interludes += self._interval(screen, scene, outcome, following)
-        self.index += 1
+        self.index, self.screen = self.index + 1, following or screen
         if following and not visit_over:
             self._screen_scene = self._scene_of(self.screen)
         else:
@@ -194,8 +191,10 @@ class Session:
             return []
         settings, blank_s, cross = screen.step.settings, DOUBLE_CLICK_S, False
         if screen.kind in ("step", "confidence", "feedback"):
-            random = Random(f"{self.setup.design.seed}/blank/{self.setup.participant}/{screen.step.id}")
-            blank_s, cross = random.uniform(*settings.iti_s), settings.fixation
+            (blank_s, longest_s), cross = settings.iti_s, settings.fixation
+            if blank_s < longest_s:
+                random = Random(f"{self.setup.design.seed}/blank/{self.setup.participant}/{screen.step.id}")
+                blank_s = random.uniform(blank_s, longest_s)
         scenes: list[Scene] = [Interval(outcome.at + blank_s, lambda: [_FIXATION] * cross)] if blank_s else []
         if blank_s > _LINGER_S and outcome.response and not screen.is_page:
             scenes.insert(

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from yoked_humanexp.session.log import Event
 
 REPORTED = ("dwell_s", "rt_s", "listens")  # the fields that an imported `done` has in place of clock times
 
 
-@dataclass(frozen=True)
-class Listen:
+class Listen(NamedTuple):
     stimulus: str
     t: float  # the word's onset, in seconds into the screen's dwell
 

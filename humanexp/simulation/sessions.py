@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import count
 
 from yoked_core.errors import check_range
+from yoked_core.garbage import no_garbage_collection
 from yoked_humanexp.session.engine import Session
 from yoked_humanexp.session.scenes.pages import Fonts
 from yoked_humanexp.session.staging import Setup
@@ -64,7 +65,8 @@ def take_all(study: Study, folders: Sequence[SessionFolder]) -> Iterator[str]:
 
 def _take_batch(study: Study, folders: Sequence[SessionFolder]) -> list[str]:
     for folder in folders:
-        take_headless(study, folder)
+        with no_garbage_collection():
+            take_headless(study, folder)
     return [folder.participant for folder in folders]
 
 
@@ -75,6 +77,7 @@ def take_headless(study: Study, folder: SessionFolder) -> None:
         with simulated_visit(study, folder, wording, {"simulated": "headless"}) as (session, events):
             for event in events:
                 session.handle(event)
+            folder.seal(session.record)
         if session.ending != "visit over":
             return
 

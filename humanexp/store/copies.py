@@ -55,14 +55,17 @@ class Copy:
     def read_log(self) -> bytes:
         return read_plain(self.log)
 
+    def content_hash(self) -> str:
+        return hashlib.sha256(read_plain(self.schedule_file) + self.read_log()).hexdigest()
+
     def answers(self) -> set[str]:
         """Each finished screen that can still be read, in a form that no editor's spacing changes."""
         events = map(parse_event, self.read_log().splitlines())
         return {repr(sorted(event.items())) for event in events if event and event["event"] == "done"}
 
-    def seal(self, folder: Path) -> None:
+    def seal(self, folder: Path, summary: Summary | None = None) -> None:
         """Store the summary, so that later commands need not read the log while it stays the same."""
-        if summary := self.examine().summary:
+        if summary := summary or self.examine().summary:
             with suppress(OSError, YokedError):  # it only saves time
                 summary.write(folder / SUMMARY, durable=False)
 
@@ -71,9 +74,7 @@ class Copy:
 def _examine(copy: Copy, *_states: object) -> Examination:
     content_hash, enrolment = "", None
     try:
-        hasher = hashlib.sha256(read_plain(copy.schedule_file))
-        hasher.update(copy.read_log())
-        content_hash, sealed = hasher.hexdigest(), None
+        content_hash, sealed = copy.content_hash(), None
         with suppress(YokedError):
             if (sealed := Summary.read(copy.log.with_name(SUMMARY))).content_hash == content_hash:
                 return Examination(content_hash, sealed.enrolment, sealed)

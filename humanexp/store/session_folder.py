@@ -26,7 +26,7 @@ from yoked_humanexp.store.session_files import (
     lock,
     uid_in,
 )
-from yoked_humanexp.store.summary import Summary
+from yoked_humanexp.store.summary import Summary, summarise
 
 
 class SessionFolder:
@@ -142,9 +142,10 @@ class SessionFolder:
     def summary(self) -> Summary:
         return self.counted.summary
 
-    def seal(self) -> None:
-        """Call when the log has been closed."""
-        self.counted.seal(self.path)
+    def seal(self, record: Record | None = None) -> None:
+        """Call once the log is written. It is read back, unless its writer gives the `record` it kept."""
+        summary = record and summarise(self.enrolment, self.schedule, record, self.counted.content_hash())
+        self.counted.seal(self.path, summary)
 
     @property
     def finished(self) -> bool:

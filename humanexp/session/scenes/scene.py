@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from yoked_humanexp.session.scenes.listening import Listening
 from yoked_humanexp.view.events import Began, Ended, Event, Key, Press, Shown, Tick, Typed
@@ -14,8 +13,7 @@ DOUBLE_CLICK_S = 0.5  # the default on Windows and macOS
 LEAVING_KEYS = ("escape", "close")
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     at: float
     response: Any = None
     timed_out: bool = False

@@ -16,6 +16,7 @@ from yoked_humanexp.session.visits import delays_h
 from yoked_humanexp.simulation.sessions import take_headless
 from yoked_humanexp.store.enrolment import enrol
 from yoked_humanexp.store.study import Study
+from yoked_humanexp.store.summary import Summary, summarise
 from yoked_humanexp.view.events import Away, Began, Ended, Key, Press, Shown, Tick
 from yoked_humanexp.view.widgets import Control
 
@@ -156,6 +157,13 @@ def test_a_session_that_began_with_no_stored_orders_keeps_the_order_that_it_had(
     take_headless(study, folder)
     numbers = [key.removeprefix("1/trial/")[0] for key in finished_keys(folder) if "trial" in key]
     assert "".join(numbers) == "123456" + "215463" + "613452" + "461532"
+
+
+def test_a_simulation_stores_the_summary_that_its_log_gives(study):
+    folder = enrol_on(study, every_setting(), "sealed", "simulated")
+    take_headless(study, folder)
+    from_log = summarise(folder.enrolment, folder.schedule, folder.read_record(), folder.content_hash())
+    assert Summary.read(folder.path / "summary.json") == from_log
 
 
 def test_a_simulated_person_comes_back_when_due_and_the_delay_is_known(study):
