@@ -1,6 +1,7 @@
 """The paper's conclusions, the tests behind each, and the rules that turn those into verdicts."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -108,18 +109,17 @@ def seen_advantage(sample: Sample, rows: np.ndarray) -> list[Term]:
 def _learner_tests(sample: Sample, learner: str, margin: float) -> Iterator[Test]:
     machine, people = sample.paired(learner)
 
-    def versus(
-        name: str, measure: str, terms: Sequence[Term], lacks: str, margin: float | None = None
-    ) -> Test:
+    def versus(name: str, measure: str, terms: Sequence[Term], lacks: str) -> Test:
         signed = [(s * w, rows & agent) for s, agent in ((1, machine), (-1, people)) for w, rows in terms]
         if not (machine.any() and people.any()):
             lacks = f"answers from both participants and {learner}"
-        return sample.test(name, measure, signed, lacks, learner=learner, margin=margin)
+        return sample.test(name, measure, signed, lacks, learner=learner)
 
     yield from _learning(sample, sample.where("agent", learner), learner)
-    overall, lacks = [(1, sample.main)], "clean trials"
-    yield versus(ON_PAR, "Accuracy, learner minus participants, against the margin", overall, lacks, margin)
-    yield versus(DIFFERENCE, "Accuracy, learner minus participants, against zero", overall, lacks)
+    overall = "Accuracy, learner minus participants"
+    gap = versus(DIFFERENCE, f"{overall}, against zero", [(1, sample.main)], "clean trials")
+    yield replace(gap, name=ON_PAR, measure=f"{overall}, against the margin", margin=margin)
+    yield gap
     tasks = [
         (w, sample.main & sample.where("task", task)) for w, task in zip((1, -1), RETRIEVAL, strict=True)
     ]

@@ -83,7 +83,7 @@ class Simulation:
         if "listens" in means:
             rates = _effects(self.sample.exposures, world.listens_spreads, studies, random)
             rates = np.exp(rates - math.hypot(*world.listens_spreads.values()) ** 2 / 2)
-            drawn["listens"] = 1 + random.poisson((means["listens"][:, None] - 1) * rates)
+            drawn["listens"] = 1.0 + random.poisson((means["listens"][:, None] - 1) * rates)
             stretch = means["dwell_s"] / _usual_dwell(means["listens"])
             drawn["dwell_s"] = _MODEL.draw_dwell(random, drawn["listens"]) * stretch[:, None]
         return drawn
@@ -94,14 +94,14 @@ class Simulation:
         items = len(self.sample.trials["item"].cat.categories) + 1  # the last stands for no item
         ease, other = random.standard_normal((2, items, studies), dtype=np.float32)
         learner_ease = world.item_correlation * ease + math.sqrt(1 - world.item_correlation**2) * other
-        correct = np.empty((len(means), studies), dtype=np.float32)
+        correct = np.empty((len(means), studies))
         p = _p_correct(self._people, means, world.people_spreads, ease, random)
         correct[self.sample.people] = random.random(p.shape, dtype=np.float32) < p
         p = _p_correct(self._distinct, means, world.learner_spreads, learner_ease, random)
         # A learner that varies by seed is nearer its probability on each trial once its runs are averaged.
         kept = math.sqrt(world.determinism)
         correct[~self.sample.people] = (kept * (random.random(p.shape) < p) + (1 - kept) * p)[self._repeats]
-        return correct.astype(float)  # once here, and not in each test
+        return correct
 
 
 def only_for(means: Means, tests: Sequence[Test]) -> Means:

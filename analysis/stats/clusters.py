@@ -18,6 +18,7 @@ from yoked_analysis.stats.codes import column_codes, combine, distinct_within, f
 FEW = 6  # fewer items or blocks than this say too little about how others would differ
 
 _STRATA = ("agent", "task", "shots", "query", "exposure", "probe", "probe_level")
+_CACHED = 2**15  # numbers that stay in the processor's cache from one operation to the next
 _LEAST_DF = 5  # Satterthwaite's formula collapses when the negative sums happen to be large
 _ROUNDING = 1e-12  # a variance under this share of its largest sum is what rounding left when they cancelled
 
@@ -30,6 +31,10 @@ class _Sum:
     members: sparse.csc_array  # (clusters, bundles)
     df: float
     concentration: np.ndarray  # (cells,) the chance that two rows of a cell share a cluster
+
+    def totals(self, errors: np.ndarray) -> np.ndarray:
+        """(clusters, studies). If each bundle is a cluster, both are numbered alike."""
+        return errors if self.members.shape[0] == len(errors) else self.members @ errors
 
 
 @dataclass(frozen=True)
@@ -99,17 +104,18 @@ class Clusters:
     def errors(self, values: np.ndarray, share: np.ndarray, slopes: np.ndarray) -> np.ndarray:
         """Each bundle's part in the error of an estimate that has these (terms, studies) `slopes`.
 
-        `values` is (rows, studies), and `share` is each row's weight in its term's mean.
+        `values` is (rows, studies), and is overwritten. `share` is each row's weight in its term's mean.
         """
-        residuals = (self._cell_means @ values).take(self._cell, axis=0)
-        np.subtract(values, residuals, out=residuals)
-        errors = summing(self._bundle, share * self._inflation[self._cell]) @ residuals
+        means, step = self._cell_means @ values, max(1, _CACHED // values.shape[1])
+        for start in range(0, len(values), step):
+            values[start : start + step] -= means.take(self._cell[start : start + step], axis=0)
+        errors = summing(self._bundle, share * self._inflation[self._cell]) @ values
         for own, slope in zip(np.split(errors, self._term_starts), slopes, strict=True):
             own *= slope
         return errors
 
     def uncertainty(self, errors: np.ndarray) -> Uncertainty:
-        totals = [each.members @ errors for each in self._sums]
+        totals = [each.totals(errors) for each in self._sums]
         squares = np.array([np.einsum("cs,cs->s", total, total) for total in totals])
         signs = np.array([each.sign for each in self._sums])
         # A sum with negative terms can come out too small, even below zero.
@@ -139,7 +145,8 @@ class Clusters:
         for each, total in zip(self._sums, found.totals, strict=False):
             clusters = np.split(each.members.indices, self._term_starts)
             for part, own, cluster in zip(parts, terms, clusters, strict=True):
-                part += each.sign * np.einsum("bs,bs->s", own, total.take(cluster, axis=0))
+                theirs = own if total is errors else total.take(cluster, axis=0)
+                part += each.sign * np.einsum("bs,bs->s", own, theirs)
         return parts
 
     def _sum(self, sign: int, codes: np.ndarray, counted: np.ndarray, leverage: np.ndarray) -> _Sum:

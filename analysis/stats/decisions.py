@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -76,33 +77,38 @@ class Evidence:
 class Decision:
     test: Test
     evidence: Evidence
-    checks: Sequence[Evidence]
+    outcome: np.ndarray  # (rows of its table, studies)
     p_holm: np.ndarray
     too_easy: np.ndarray
 
-    @property
+    @cached_property
+    def checks(self) -> list[Evidence]:
+        return [_check(check, self.test, self.outcome) for check in self.test.checks]
+
+    @cached_property
     def sign(self) -> np.ndarray:
         """The leaning where the corrected test and its checks are all significant, and 0 elsewhere."""
         return self.sign_at(self.p_holm)
 
     def sign_at(self, p: np.ndarray) -> np.ndarray:
+        """Where few studies' results still stand, only those are checked, which saves time."""
         leaning = self.evidence.leaning
-        stands = np.all([p < ALPHA, ~self.too_easy, *(check.shows(leaning) for check in self.checks)], axis=0)
-        return np.where(stands & (self.test.contrast.fewest >= FEWEST_PARTICIPANTS), leaning, 0)
+        stands = (p < ALPHA) & ~self.too_easy & (self.test.contrast.fewest >= FEWEST_PARTICIPANTS)
+        for check in self.test.checks:
+            if stands.mean() > 0.5:
+                stands &= _check(check, self.test, self.outcome).shows(leaning)
+            elif len(some := np.flatnonzero(stands)):
+                stands[some] = _check(check, self.test, self.outcome.take(some, axis=1)).shows(leaning[some])
+        return np.where(stands, leaning, 0)
 
 
 def decide(family: Sequence[Test], outcomes: Outcomes) -> list[Decision]:
     """Test each contrast on its column of `outcomes`, and correct them together."""
-    evidence = [_weigh(test.contrast(outcomes[test.outcome], test.scale), test.margin) for test in family]
+    estimate = cache(lambda contrast, outcome, scale: contrast(outcomes[outcome], scale))
+    evidence = [_weigh(estimate(test.contrast, test.outcome, test.scale), test.margin) for test in family]
     corrected = holm(np.array([each.p for each in evidence]))
     return [
-        Decision(
-            test,
-            each,
-            [_check(check, test, outcomes) for check in test.checks],
-            p_holm,
-            _too_easy(test, outcomes),
-        )
+        Decision(test, each, outcomes[test.outcome], p_holm, _too_easy(test, outcomes))
         for test, each, p_holm in zip(family, evidence, corrected, strict=True)
     ]
 
@@ -125,8 +131,8 @@ def _too_easy(test: Test, outcomes: Outcomes) -> np.ndarray:
     return test.contrast.means(outcomes[test.outcome]).min(axis=0, initial=1) >= test.too_easy_from
 
 
-def _check(check: Check, test: Test, outcomes: Outcomes) -> Evidence:
-    return _weigh(check.contrast(check.recode(outcomes[test.outcome]), check.scale), test.margin)
+def _check(check: Check, test: Test, outcome: np.ndarray) -> Evidence:
+    return _weigh(check.contrast(check.recode(outcome), check.scale), test.margin)
 
 
 def _weigh(estimate: Estimate, margin: float | None) -> Evidence:

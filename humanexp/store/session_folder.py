@@ -144,7 +144,9 @@ class SessionFolder:
 
     def seal(self, record: Record | None = None) -> None:
         """Call once the log is written. It is read back, unless its writer gives the `record` it kept."""
-        summary = record and summarise(self.enrolment, self.schedule, record, self.counted.content_hash())
+        summary = None
+        if record:
+            summary = summarise(self.enrolment, self.schedule, record, self.counted.content_hash())
         self.counted.seal(self.path, summary)
 
     @property
