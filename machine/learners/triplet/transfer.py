@@ -7,9 +7,7 @@ and on gradients that are zero. The tests hold every loss and update here to tha
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 
-from yoked_machine.compute import linear
 from yoked_machine.learners.triplet import kernels
 from yoked_machine.learners.triplet.branch import Branch
 from yoked_machine.learners.triplet.sampling import Batches
@@ -42,7 +40,11 @@ class Transfer:
                 kernels.drop_out(branch.table, rows[step], masks[step])
                 for branch, rows, masks in zip(self._branches, batches.rows, batches.kept, strict=True)
             ]
-            image, audio = map(self._embed, self._branches, inputs)
+            # Only an output's direction counts, so the bias is scaled down where dropout scales inputs up.
+            image, audio = (
+                (branch.weight, branch.bias * self._kept, its)
+                for branch, its in zip(self._branches, inputs, strict=True)
+            )
             gradients = kernels.triplet_gradients(
                 image, audio, batches.positives[:, step], self._margin, hinges[:, step]
             )
@@ -62,8 +64,3 @@ class Transfer:
         correction = (1 - second**self._steps) ** 0.5
         rate = self._learning_rate * correction / (1 - first**self._steps)
         return np.array([1 - first, 1 - second, rate, _EPSILON * correction])
-
-    def _embed(self, branch: Branch, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        outputs = linear(torch.from_numpy(branch.weight), torch.from_numpy(inputs)).numpy()
-        # Only an output's direction counts, so the bias is scaled down where dropout scales the inputs up.
-        return kernels.normalise(outputs, branch.bias * self._kept)

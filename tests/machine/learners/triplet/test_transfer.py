@@ -26,11 +26,11 @@ def batches(index, seed=0):
     return draw([[pair] for pair in enumerate(REPEATS[: index + 1])], seed)
 
 
-def trained(kind, dtype, exposures, **options):
+def trained(kind, dtype, exposures, outputs=576, **options):
     torch.manual_seed(0)
     tables = [torch.randn(shape, dtype=dtype) for shape in TABLES]
-    weights = [0.05 * torch.randn(576, width, dtype=dtype) for _, width in TABLES]
-    biases = [0.05 * torch.randn(576, dtype=dtype) for _ in TABLES]
+    weights = [0.05 * torch.randn(outputs, width, dtype=dtype) for _, width in TABLES]
+    biases = [0.05 * torch.randn(outputs, dtype=dtype) for _ in TABLES]
     start = torch.cat([each.flatten() for each in weights + biases])
     branches = [
         SimpleNamespace(table=t.numpy(), weight=w.numpy(), bias=b.numpy())
@@ -58,6 +58,14 @@ def test_losses_and_updates_are_the_plain_loops(dtype, exposures, once, toleranc
     torch.testing.assert_close(updates, plain_updates, atol=tolerance, rtol=0)
     assert efforts[0].loss == pytest.approx(float(plain_losses[0]), abs=1e-5)
     assert 0 < efforts[0].steps < 20
+
+
+def test_no_negative_with_a_loss_is_given_up_where_the_bound_is_tight():
+    """Of 33 outputs, the first round's 32 make up nearly the whole length. Nor is 33 a multiple of four."""
+    losses, updates, _ = trained(Transfer, torch.float64, 9, outputs=33)
+    plain_losses, plain_updates, _ = trained(PlainTransfer, torch.float64, 9, outputs=33)
+    torch.testing.assert_close(losses, plain_losses, atol=1e-8, rtol=0)
+    torch.testing.assert_close(updates, plain_updates, atol=1e-8, rtol=0)
 
 
 @pytest.mark.parametrize(
