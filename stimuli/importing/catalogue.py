@@ -162,12 +162,12 @@ def _built_in() -> Catalogue:
 
 def _stored(folder: Path) -> Catalogue:
     catalogue = Catalogue(str(folder), folder=folder)
-    listed = {stimulus.stimulus: stimulus for stimulus in read_manifest(folder)}
-    for stimulus in ({added.stimulus: added for added in read_added(folder)} | listed).values():
+    designed = {stimulus.stimulus: stimulus for stimulus in read_manifest(folder)}
+    for stimulus in ({added.stimulus: added for added in read_added(folder)} | designed).values():
         source = Source(stimulus.name, folder / stimulus.file, stimulus.speaker)
         original = stimulus.original.rpartition(".")[0]
         aliases = _aliases(source) | {original, original.rpartition("/")[2]} - {""}
-        if stimulus.probe or (listed and stimulus.stimulus not in listed):  # a name means the design's own
+        if stimulus.probe or (designed and stimulus.stimulus not in designed):  # a name means the design's own
             aliases = set()
         catalogue.stored[source.path] = stimulus
         catalogue.entries[stimulus.kind].append(
