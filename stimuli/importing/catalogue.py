@@ -11,7 +11,7 @@ from yoked_core.phrases import count, listed
 from yoked_stimuli import builtin
 from yoked_stimuli.importing.layouts import find_audio, find_images
 from yoked_stimuli.importing.listing import Remarks, Source, is_study, kind_of, list_table, walk
-from yoked_stimuli.importing.naming import is_grouping, name_recordings, without_shared_folders
+from yoked_stimuli.importing.naming import doubts, is_grouping, name_recordings, without_shared_folders
 from yoked_stimuli.manifest import KINDS, MANIFEST, Kind, Stimulus, read_added, read_manifest
 from yoked_stimuli.names import clean, natural_key
 
@@ -49,11 +49,10 @@ class Catalogue:
         stems = Counter(parts[-1] for parts in files)
         names = {parts: parts[-1] if stems[parts[-1]] == 1 else "/".join(parts) for parts in files}
         sources = {parts: Source(names[parts], entry.path) for parts, entry in files.items()}
-        if kind == "audio":
-            sources |= _without_speakers_names(files)
-        sources = _named_apart(sources, {source.name for source in known.values()})
-        if kind == "audio":
-            self.remarks.readings += _how_words_are_named(files, sources)
+        read = sources | _words_and_speakers(files) if kind == "audio" else sources
+        sources = _named_apart(_with_numbered_speakers(read), {source.name for source in known.values()})
+        if kind == "audio" and files:
+            self.remarks.readings.append(_how_words_are_named(files, sources, doubts(read.values())))
         if known and own:
             self.remarks.readings.append(
                 f"The stimulus table lacks {listed((entry.shown for entry in own), 3)}, "
@@ -71,23 +70,27 @@ class Catalogue:
         return lines
 
 
-def _without_speakers_names(files: Mapping[Parts, Entry]) -> dict[Parts, Source]:
-    """A word's name reaches tables and exports, so blicket_anna.wav becomes blicket_speaker1."""
+def _words_and_speakers(files: Mapping[Parts, Entry]) -> dict[Parts, Source]:
+    """The recordings whose names show a speaker."""
     folders = {
         entry.path: tuple(folder for folder in parts[:-1] if not is_grouping(folder))
         for parts, entry in files.items()
     }
-    read = {
-        one.path: one for one in name_recordings(without_shared_folders(folders), Remarks()) if one.speaker
+    places = {entry.path: parts for parts, entry in files.items()}
+    read = name_recordings(without_shared_folders(folders), Remarks())
+    return {places[one.path]: one for one in read if one.speaker}
+
+
+def _with_numbered_speakers(sources: Mapping[Parts, Source]) -> dict[Parts, Source]:
+    """A word's name reaches tables and exports, so blicket_anna.wav becomes blicket_speaker1."""
+    spoken = {parts: one for parts, one in sources.items() if one.speaker}
+    codes = {speaker: n for n, speaker in enumerate(sorted({one.speaker for one in spoken.values()}), 1)}
+    recordings = Counter(one.name for one in spoken.values())
+    return dict(sources) | {
+        parts: replace(one, name=f"{one.name}_speaker{codes[one.speaker]}")
+        for parts, one in spoken.items()
+        if recordings[one.name] > 1
     }
-    codes = {speaker: n for n, speaker in enumerate(sorted({one.speaker for one in read.values()}), 1)}
-    recordings = Counter(one.name for one in read.values())
-    sources = {}
-    for parts, entry in files.items():
-        if one := read.get(entry.path):
-            name = one.name if recordings[one.name] == 1 else f"{one.name}_speaker{codes[one.speaker]}"
-            sources[parts] = replace(one, name=name)
-    return sources
 
 
 def _named_apart(sources: Mapping[Parts, Source], taken: Collection[str]) -> dict[Parts, Source]:
@@ -104,7 +107,9 @@ def _named_apart(sources: Mapping[Parts, Source], taken: Collection[str]) -> dic
     return renamed
 
 
-def _how_words_are_named(files: Mapping[Parts, Entry], sources: Mapping[Parts, Source]) -> list[str]:
+def _how_words_are_named(
+    files: Mapping[Parts, Entry], sources: Mapping[Parts, Source], doubted: list[str]
+) -> str:
     """Nothing shows whether blicketanna holds a speaker's name, so the user must see what is exported."""
     lines = []
     if parts := next((parts for parts, source in sources.items() if source.speaker), None):
@@ -114,14 +119,13 @@ def _how_words_are_named(files: Mapping[Parts, Entry], sources: Mapping[Parts, S
         )
     if unchanged := [f"'{source.name}'" for source in sources.values() if not source.speaker]:
         lines.append(
-            f"Tables and exports give the names of recordings as they are, such as {listed(unchanged, 3)}. "
-            "Check that none holds a speaker's name."
+            f"Tables and exports give the names of recordings as they are, such as {listed(unchanged, 3)}."
         )
     advice = (
         "Each file is its own word, unless a stimuli.csv beside the files, with the columns file, word and "
         "speaker, says which are the same and who says them."
     )
-    return [" ".join([*lines, advice])] if lines else []
+    return " ".join([*lines, *doubted, advice])
 
 
 def open_catalogue(path: Path | None, tables: Sequence[Path] = ()) -> Catalogue:
@@ -167,7 +171,9 @@ def _stored(folder: Path) -> Catalogue:
         source = Source(stimulus.name, folder / stimulus.file, stimulus.speaker)
         original = stimulus.original.rpartition(".")[0]
         aliases = _aliases(source) | {original, original.rpartition("/")[2]} - {""}
-        if stimulus.probe or (designed and stimulus.stimulus not in designed):  # a name means the design's own
+        if stimulus.probe or (
+            designed and stimulus.stimulus not in designed
+        ):  # a name means the design's own
             aliases = set()
         catalogue.stored[source.path] = stimulus
         catalogue.entries[stimulus.kind].append(

@@ -20,6 +20,7 @@ from yoked_stimuli.importing.listing import (
 from yoked_stimuli.importing.naming import (
     UNNAMED,
     Folders,
+    doubts,
     is_grouping,
     name_recordings,
     without_shared_folders,
@@ -175,6 +176,8 @@ def _reading(root: Path, sources: list[Source], noun: str, columns: str) -> str:
     doubt = ""
     if example.speaker == UNNAMED:
         doubt = " No name shows a speaker, so all count as one voice, and exports give the names as they are."
+    if noun == "word":
+        doubt += "".join(f" {line}" for line in doubts(sources))
     stems = Counter(match[1] for name in names if (match := _NUMBERED.fullmatch(name)))
     if noun == "object" and sum(number > 1 for number in stems.values()) >= 3:
         doubt = " Each numbered picture is an object of its own; views of one object go in one sub-folder."

@@ -5,9 +5,10 @@ all files share say nothing. Of the rest, the speaker is a field that comes back
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
+from yoked_core.phrases import listed
 from yoked_stimuli.importing.listing import Remarks, Source
 from yoked_stimuli.names import clean, spelling_key
 
@@ -70,6 +71,29 @@ def name_recordings(folders: Folders, remarks: Remarks) -> list[Source]:
     return _without_joined_takes(sources)
 
 
+def doubts(sources: Collection[Source]) -> list[str]:
+    """A sentence for each way in which a speaker's name may have been read as a word.
+
+    The sound cannot settle it: one speaker's similar words are as alike as several speakers' one word.
+    """
+    # A speaker who is a number may be a take, as in blicketanna_1.
+    named = [one for one in sources if one.speaker not in ("", UNNAMED) and not one.speaker.isdecimal()]
+    words, _, said = _counts(named)
+    lines = []
+    if 1 < words == said:
+        quoted = listed(dict.fromkeys(f"'{source.name}'" for source in named), 3)
+        lines.append(
+            "No word has a second speaker, so the names cannot show which part is the word. "
+            f"If {quoted} are people who all say one word, this reading is wrong and exports would name them."
+        )
+    if len(named) < len(sources):
+        lines.append(
+            "Yoked cannot find a speaker who is joined to the word with no separator or capital, as in "
+            "blicketanna, or who is the whole name, so check that no word holds a person's name."
+        )
+    return lines
+
+
 def _readings(folders: Folders) -> Iterator[list[Source]]:
     """The words and speakers by each separator that finds both in most of the names."""
     nested = any(folders.values())
@@ -116,6 +140,8 @@ def _with_speakers(fields: Fields, nested: bool) -> list[Source]:
     if words > 1 and (speakers <= 0.75 * said or (words == 2 and not rows[0][0].isdecimal())):
         doubtful = 3 * speakers > words and usual is not turned and _is_crossed(turned)
         return turned if doubtful and _speakers_sound_like_words(usual) else usual
+    if words == 1 and all(one.name.islower() and one.speaker.istitle() for one in usual) and speakers > 1:
+        return usual  # blicketAnna and blicketBob
     # One word by many speakers is rather one speaker's many words, unless these are only numbers.
     numbered = all(source.name.isdecimal() for source in turned)
     return turned if words == 1 and not numbered and len(rows) > 1 else []

@@ -148,6 +148,39 @@ def test_names_with_no_speaker_are_one_voice_and_the_reading_is_told(tmp_path, p
     assert "was read as the word 'blicket'. That gives 5 words" in remarks.readings[0]
 
 
+@pytest.mark.parametrize("pattern", ["blicket_{}.wav", "blicket{}.wav", "blicket_{}_1.wav", "blicket-{}.wav"])
+@pytest.mark.parametrize("speakers", [["Anna", "Bob", "Émile"], ["S1", "S2"]])
+def test_one_word_by_capitalised_or_numbered_speakers(tmp_path, pattern, speakers):
+    touch(tmp_path, *map(pattern.format, speakers))
+    assert said(find_audio(tmp_path)) == [("blicket", who) for who in speakers]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"),
+    [
+        ("blicket_{who}.wav", "If 'anna' and 'bob' are people who all say one word"),
+        ("{who}_blicket.wav", "If 'anna' and 'bob' are people who all say one word"),
+        ("blicket_{who}_1.wav", "If 'anna' and 'bob' are people who all say one word"),
+        ("blicket_{sex}_{who}.wav", "If 'anna' and 'bob' are people who all say one word"),
+        ("{who}/blicket.wav", "If 'anna' and 'bob' are people who all say one word"),
+        ("blicket{who}_1.wav", "joined to the word with no separator or capital"),
+        ("blicket/{who}.wav", "or who is the whole name"),
+        ("blicket{who}.wav", "joined to the word with no separator or capital"),
+    ],
+)
+def test_speakers_who_may_have_been_read_as_words_are_pointed_out(tmp_path, pattern, cause):
+    remarks = Remarks()
+    touch(tmp_path, pattern.format(who="anna", sex="F"), pattern.format(who="bob", sex="M"))
+    find_audio(tmp_path, remarks)
+    assert cause in remarks.readings[0]
+
+
+def test_a_word_with_two_speakers_leaves_no_doubt(tmp_path):
+    remarks = Remarks()
+    find_audio(touch(tmp_path, *(f"{word}_{who}.wav" for word in WORDS for who in ("anna", "bo"))), remarks)
+    assert "people" not in remarks.readings[0] and "person" not in remarks.readings[0]
+
+
 @pytest.mark.parametrize(
     "words",
     [
