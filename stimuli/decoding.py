@@ -12,6 +12,14 @@ from yoked_stimuli.limits import MAX_CHANNELS, MAX_RATE, MAX_SECONDS
 
 # FFmpeg goes by content, not by extension, and would otherwise follow a playlist to other files or hosts.
 _CONTAINERS = {"format_whitelist": "wav,w64,aiff,au,caf,flac,ogg,mp3,mov,aac,asf,matroska"}
+_SAMPLE_FORMATS = {  # FFmpeg's, each with its type, its value of silence and its full scale
+    "u8": ("u1", 2**7, 2**7),
+    "s16": ("i2", 0, 2**15),
+    "s32": ("i4", 0, 2**31),
+    "s64": ("i8", 0, 2**63),
+    "flt": ("f4", 0, 1),
+    "dbl": ("f8", 0, 1),
+}
 _MIN_RATE = 4000
 _MIN_SECONDS = 0.05
 _SILENT = 10 ** (-60 / 20)
@@ -68,14 +76,16 @@ def _decode(path: Path, container: av.container.InputContainer) -> tuple[np.ndar
             f"{path} has {count} channels at {rate} Hz, and the limits are {MAX_CHANNELS} channels and "
             f"{_MIN_RATE} to {MAX_RATE} Hz. Export it again within them."
         )
-    to_float = av.AudioResampler(format="flt")
     parts: list[np.ndarray] = [np.empty((0, count), np.float32)]
-    frames, last_byte, ends_early = 0, 0, False
+    frames, last_byte, ends_early, forms = 0, 0, False, set()
     for packet in container.demux(stream):
         ends_early |= packet.is_corrupt
         last_byte = max(last_byte, (packet.pos or 0) + packet.size)
         for frame in packet.decode():
-            parts += [one.to_ndarray().reshape(-1, count) for one in to_float.resample(frame)]
+            forms.add((frame.format.name, frame.layout.nb_channels, frame.sample_rate))
+            if len(forms) > 1:
+                raise ValueError("the format changes midway")
+            parts.append(_samples(frame).reshape(-1, count))
             frames += frame.samples
         if frames > MAX_SECONDS * rate:
             raise YokedError(f"{path} lasts longer than the limit of {MAX_SECONDS} s. Cut it to one word.")
@@ -84,6 +94,18 @@ def _decode(path: Path, container: av.container.InputContainer) -> tuple[np.ndar
     left_unread = uncompressed and last_byte < 0.9 * (container.size or 0)
     wrong_length = ends_early or left_unread or frames / rate < stated - _PADDING_S
     return np.concatenate(parts), rate, not (uncompressed or codec.codec.lossless), wrong_length
+
+
+def _samples(frame: av.AudioFrame) -> np.ndarray:
+    """Interleaved float32. FFmpeg's converter takes longer to set up than a word takes to decode."""
+    kind, silence, full = _SAMPLE_FORMATS[frame.format.packed.name]
+    channels = frame.layout.nb_channels
+    planes = channels if frame.format.is_planar else 1
+    length = frame.samples * channels // planes
+    values = np.empty((length, planes), np.float32)
+    for plane in range(planes):
+        values[:, plane] = np.frombuffer(av.audio.plane.AudioPlane(frame, plane), kind, length)
+    return (values - silence) / full
 
 
 def _ends_in_mid_sound(samples: np.ndarray, rate: int) -> bool:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import ndimage
 
 FRAME_S = 0.01
 
@@ -45,8 +46,7 @@ def frame_levels(samples: np.ndarray, frame: int) -> np.ndarray:
 
 
 def _sustained(level: np.ndarray) -> np.ndarray:
-    padded = np.pad(level, _SUSTAINED // 2, constant_values=level.min())
-    return np.sort(sliding_window_view(padded, _SUSTAINED))[:, _SUSTAINED // 2]
+    return ndimage.median_filter(level, _SUSTAINED, mode="constant", cval=level.min())
 
 
 def _quantile(level: np.ndarray, share: float) -> float:

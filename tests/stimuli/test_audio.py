@@ -4,6 +4,7 @@ import av
 import numpy as np
 import pyloudnorm
 import pytest
+import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
@@ -33,6 +34,28 @@ def test_any_format_gives_the_same_sound(tmp_path, voice, save, name, rate, chan
     assert len(heard) / RATE == pytest.approx(len(expected) / RATE, abs=0.08)
     assert signal.correlate(heard, expected).max() / (expected @ expected) == pytest.approx(1, abs=0.06)
     assert read_audio(path).clipped == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "subtype", "channels"),
+    [
+        *(("a.wav", subtype, 2) for subtype in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE")),
+        ("a.caf", "ALAC_16", 8),
+        ("a.ogg", "VORBIS", 10),
+    ],
+)
+def test_every_sample_format_gives_the_values_that_soundfile_reads(
+    tmp_path, voice, save, name, subtype, channels
+):
+    path = save(tmp_path / name, np.outer(voice(1), np.linspace(0.5, 1, channels)), subtype=subtype)
+    expected = soundfile.read(path)[0].mean(axis=1)
+    assert np.allclose(read_audio(path).samples[: len(expected)], expected, rtol=0, atol=1e-6)
+
+
+def test_two_recordings_of_different_rates_joined_in_one_file_are_refused(tmp_path, voice, save):
+    parts = [save(tmp_path / "a.mp3", voice(1, rate=rate), rate).read_bytes() for rate in (32000, 48000)]
+    with pytest.raises(YokedError, match="is corrupt"):
+        read_audio(save(tmp_path / "a.mp3", b"".join(parts)))
 
 
 @given(gain=st.floats(0.005, 1.9), word=st.integers(0, 99))
