@@ -104,7 +104,7 @@ def _samples(frame: av.AudioFrame) -> np.ndarray:
     length = frame.samples * channels // planes
     values = np.empty((length, planes), np.float32)
     for plane in range(planes):
-        values[:, plane] = np.frombuffer(av.audio.plane.AudioPlane(frame, plane), kind, length)
+        values[:, plane] = np.frombuffer(bytes(av.audio.plane.AudioPlane(frame, plane)), kind, length)
     return (values - silence) / full
 
 
