@@ -1,18 +1,14 @@
 """A whole fresh set: objects in one folder and their possible names in another."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from yoked_core.atomic import new_folder
 from yoked_core.errors import YokedError
 from yoked_core.paths import is_vacant
-from yoked_core.progress import track
 from yoked_stimuli.generate.confusable import plan_families, write_pairs
-from yoked_stimuli.generate.objects.studio import Studio
-from yoked_stimuli.generate.objects.writing import check_amounts, fresh_objects, object_names, write_views
+from yoked_stimuli.generate.objects.writing import check_amounts, fresh_objects, object_names, rendering
 from yoked_stimuli.generate.words import (
     VOICES,
     read_word_list,
@@ -71,7 +67,7 @@ def write_set(
     listed = listed or [word for family in alike for word in family]
     names, voices = object_names(objects), voices or VOICES
     studios = fresh_objects(seed, distances.get("object_distance", ()), size)
-    with new_folder(out) as draft, _rendering(draft / "images", names, studios, views):
+    with new_folder(out) as draft, rendering(draft / "images", names, studios, views):
         if listed:
             recorded = write_recordings(
                 draft / "audio", listed, seed, takes=takes, voices=voices, families=alike
@@ -91,15 +87,3 @@ def write_set(
         problems=recorded.problems,
         pairs=out / "pairs.csv" if families else None,
     )
-
-
-@contextmanager
-def _rendering(out: Path, names: list[str], studios: Iterator[Studio], views: int) -> Iterator[None]:
-    """Render beside other work, since choosing an object keeps only one core busy."""
-    pool = ThreadPoolExecutor(1)
-    try:
-        rendered = pool.map(lambda name: write_views(out, name, next(studios), views), names)
-        yield
-        list(track(rendered, "Rendering objects", len(names)))
-    finally:
-        pool.shutdown(cancel_futures=True)

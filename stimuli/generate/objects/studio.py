@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import drjit
 import mitsuba as mi
 import numpy as np
 from PIL import Image
@@ -15,6 +16,8 @@ from yoked_stimuli.generate.objects.surfaces import mesh_of
 mi.set_variant("scalar_rgb")
 # A ray through a sliver of a triangle can read a colour out of range. Mitsuba warns of it; we clip it.
 mi.set_log_level(mi.LogLevel.Error)
+# The cores are shared out by object. Mitsuba's own threads spin between the many small renders.
+drjit.set_thread_count(1)
 
 _DISTANCE = 5.0
 _FILL = 0.94  # of the picture's width, by the unit sphere: so no view and no rotated copy is cropped

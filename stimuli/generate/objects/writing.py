@@ -1,9 +1,13 @@
 """Sets of objects on disk, in the layouts that `--images` reads."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Semaphore
+
+from joblib import cpu_count
 
 from yoked_core.atomic import write_bytes
 from yoked_core.errors import YokedError, check_range, did_you_mean
@@ -80,15 +84,35 @@ def object_names(count: int) -> list[str]:
     return [f"obj{number:03}" for number in range(1, count + 1)]
 
 
-def write_views(
-    out: Path, name: str, studio: Studio, views: int, size: int = SIZE, samples: int = SAMPLES
-) -> list[Path]:
-    paths = [image_path(out, name, view if views > 1 else None) for view in range(views)]
-    for view, path in enumerate(paths):
-        picture = io.BytesIO()
-        studio.photograph(360 * view / views, size, samples).save(picture, "PNG")
-        write_bytes(path, picture.getvalue(), durable=False)
-    return paths
+@contextmanager
+def rendering(
+    out: Path,
+    names: Sequence[str],
+    studios: Iterator[Studio],
+    views: int,
+    size: int = SIZE,
+    samples: int = SAMPLES,
+) -> Iterator[list[Path]]:
+    """Render an object on each core while the block runs. The list holds their paths once it has ended."""
+    chooser, renderers = ThreadPoolExecutor(1), ThreadPoolExecutor(cpu_count())
+    free = Semaphore(cpu_count())  # so that scenes do not pile up in memory
+
+    def start(name: str) -> Future[list[Path]]:
+        studio = next(studios)
+        free.acquire()
+        rendered = renderers.submit(_write_views, out, name, studio, views, size, samples)
+        rendered.add_done_callback(lambda _: free.release())
+        return rendered
+
+    paths: list[Path] = []
+    try:
+        started = chooser.map(start, names)
+        yield paths
+        for rendered in track(started, "Rendering objects", len(names)):
+            paths += rendered.result()
+    finally:
+        chooser.shutdown(cancel_futures=True)
+        renderers.shutdown(cancel_futures=True)
 
 
 def write_pretraining_objects(out: Path, count: int = 655) -> list[Path]:
@@ -125,10 +149,20 @@ def check_amounts(count: int, views: int) -> None:
 
 
 def _write(
-    out: Path, names: Sequence[str], studios: Iterable[Studio], views: int, size: int, samples: int
+    out: Path, names: Sequence[str], studios: Iterator[Studio], views: int, size: int, samples: int
 ) -> list[Path]:
-    named = zip(track(names, "Rendering objects"), islice(studios, len(names)), strict=True)
-    return [path for name, studio in named for path in write_views(out, name, studio, views, size, samples)]
+    with rendering(out, names, studios, views, size, samples) as paths:
+        pass
+    return paths
+
+
+def _write_views(out: Path, name: str, studio: Studio, views: int, size: int, samples: int) -> list[Path]:
+    paths = [image_path(out, name, view if views > 1 else None) for view in range(views)]
+    for view, path in enumerate(paths):
+        picture = io.BytesIO()
+        studio.photograph(360 * view / views, size, samples).save(picture, "PNG")
+        write_bytes(path, picture.getvalue(), durable=False)
+    return paths
 
 
 def _builtin_shapes() -> list[Shape]:

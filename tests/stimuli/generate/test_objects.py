@@ -1,7 +1,5 @@
-from itertools import islice
 from pathlib import Path
 
-import drjit
 import numpy as np
 import pytest
 from PIL import Image
@@ -59,16 +57,13 @@ def test_a_seed_fixes_the_objects_whatever_the_count(tmp_path):
         assert np.array_equal(np.asarray(Image.open(first)), np.asarray(Image.open(second)))
 
 
-def test_a_seed_fixes_the_objects_whatever_the_cores():
-    def preview(threads):
-        drjit.set_thread_count(threads)
-        return next(selection.distinct_objects("development", 0, 2)).photograph(0, 96, 4).tobytes()
+def test_a_seed_fixes_the_pictures_whatever_the_cores(tmp_path, monkeypatch):
+    def pictures(cores):
+        monkeypatch.setattr(writing, "cpu_count", lambda: cores)
+        paths = write_objects(tmp_path / str(cores), 5, 0, stream="development", views=6, **QUICK)
+        return [(path.name, path.read_bytes()) for path in paths]
 
-    usual = drjit.thread_count()
-    try:
-        assert preview(2) == preview(32)
-    finally:
-        drjit.set_thread_count(usual)
+    assert pictures(1) == pictures(8)
 
 
 def test_streams_and_seeds_share_no_object(tmp_path):
@@ -95,11 +90,11 @@ def test_an_object_to_avoid_is_drawn_again():
     assert likeness(usual, first([usual])) < TOO_ALIKE
 
 
-def test_running_out_of_distinct_objects_is_refused(monkeypatch):
+def test_running_out_of_distinct_objects_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(selection, "LIMIT", 0.01)
     monkeypatch.setattr(selection, "_MOST_DRAWS", 3)
     with pytest.raises(YokedError, match="gives only 1 objects"):
-        list(islice(selection.distinct_objects("fresh", 0, 1), 2))
+        write_objects(tmp_path, 20, 0, stream="development", **QUICK)
 
 
 @pytest.mark.parametrize(
