@@ -32,7 +32,7 @@ def by_condition(means: pd.DataFrame, looks: Mapping[str, style.Look], value: st
     width = style.WIDTH / 1.5 if rows == [[0, _EMPTY]] else style.WIDTH
     figure = Figure(figsize=(width, 0.6 + 2.3 * len(rows)), layout="constrained")
     mosaic: list = [[0]] if len(conditions) == 1 else rows
-    panels = figure.subplot_mosaic(mosaic, sharey=True, empty_sentinel=_EMPTY)
+    panels = figure.subplot_mosaic(mosaic, sharey=True, empty_sentinel=_EMPTY, gridspec_kw={"hspace": 0.08})
     looks = {agent: look for agent, look in looks.items() if (means["agent"] == agent).any()}
     for number, (condition, own) in enumerate(conditions):
         axes = panels[number]
@@ -75,5 +75,5 @@ def _tick(level: str, room: int | None) -> str:
     """A line for each crossed label, wrapped to its room, or else one line to be turned on end."""
     if room is None:
         return style.short(level, 30)
-    parts = (textwrap.fill(part, room, max_lines=3, placeholder="…") for part in level.split(CROSS))
+    parts = (textwrap.fill(part, room, max_lines=4, placeholder="…") for part in level.split(CROSS))
     return "\n".join(parts)

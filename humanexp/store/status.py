@@ -75,9 +75,7 @@ class Status:
             lines.append(f"Simulated, not people: {_tally(simulated)}")
         for group in dict.fromkeys(self.groups.values()):
             fill = {number: k for number, k in self.list_fill.items() if self.groups[number] == group}
-            heading = (
-                f"People in group {group}: {sum(fill.values())}, on" if group else "People on each list:"
-            )
+            heading = f"People in group {group}: {sum(fill.values())}, on" if group else "People on"
             lines.append(f"{heading} " + ", ".join(f"list {number}: {k}" for number, k in fill.items()))
         lines.append("Machine runs:")
         for learner in self.learners:

@@ -2,13 +2,15 @@ import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
 from tests.factories import add_person, make_study
+from yoked.cli.main import app
 
 # Stands in for an install without extras, and then runs the command line.
 WITHOUT_EXTRAS = """
 from importlib.machinery import PathFinder
-hidden = "torch torchaudio transformers safetensors huggingface_hub mitsuba piper".split()
+hidden = "torch torchaudio transformers safetensors huggingface_hub numba sklearn mitsuba piper".split()
 find = PathFinder.find_spec
 PathFinder.find_spec = lambda name, *more: None if name in hidden else find(name, *more)
 from yoked.cli.main import main
@@ -56,6 +58,12 @@ def test_a_name_that_the_output_cannot_hold_does_not_stop_a_command(tmp_path, mo
     add_person(make_study(tmp_path / "s", shots=(1,), block_size=2), "实验", 1)
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     assert "\\u5b9e\\u9a8c  list 1  finished" in yoked("status", "s", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("group", [[], ["stimuli"], ["stum"]])
+def test_help_cuts_no_commands_line_short(group):
+    commands = CliRunner().invoke(app, [*group, "--help"]).stdout.partition("Commands:")[2]
+    assert commands and "..." not in commands
 
 
 def test_help_imports_nothing_heavy():

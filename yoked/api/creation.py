@@ -127,7 +127,7 @@ def _table_and_folder(
     if isinstance(table, str | os.PathLike):
         table = Path(table)
     if stimuli is None:
-        return table, table.parent if isinstance(table, Path) else Path()
+        return table, table.absolute().parent if isinstance(table, Path) else Path.cwd()
     return table, None if str(stimuli) == BUILT_IN and not Path(stimuli).exists() else Path(stimuli)
 
 

@@ -144,5 +144,7 @@ def _read_elsewhere(home: Path, trials: "str | Path | DataFrame") -> tuple["Data
 def _say_notes(dataset: "Dataset") -> None:
     from yoked_analysis.report.caveats import missing_runs
 
-    for note in (*dataset.notes, *missing_runs(dataset.runs)):
+    for note in dataset.notes:
         say(note)
+    if runs := " ".join(missing_runs(dataset.runs)):
+        say(f"{runs} `yoked machine` computes them.")

@@ -35,7 +35,7 @@ def init(
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Decides pairs, lists and orders.  [default: 0]")] = None,
 ) -> None:
-    """Make a study with the paper's design, your own lists or an example."""
+    """Make a study from a ready design or from your own lists."""
     api.init(
         study,
         images=images,
@@ -62,5 +62,8 @@ def import_sessions(
     table: Annotated[Path, typer.Argument(metavar="FILE", help="A steps table with people's responses.")],
     stimuli: Stimuli = None,
 ) -> None:
-    """Add people who were run in another tool, making the study if need be."""
+    """Add people who were run in another tool.
+
+    The study is made if there is none.
+    """
     api.import_sessions(study, table, stimuli)

@@ -26,7 +26,7 @@ def fit(
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Fit learners to people's answers, and say which one predicts them."""
+    """Fit learners to people, and say which predicts their answers."""
     table = api.fit(
         study,
         learners=learner,

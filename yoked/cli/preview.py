@@ -14,5 +14,5 @@ def preview(
     list_number: Annotated[int | None, typer.Option("--list", help="Show this list alone.")] = None,
     group: Annotated[str | None, typer.Option(help="Show this group's lists alone.")] = None,
 ) -> None:
-    """Write a page of each list's steps, with pictures, sounds and the expected duration."""
+    """Write a page with each list's steps and expected duration."""
     print(api.preview(study, list_number, group=group).resolve())

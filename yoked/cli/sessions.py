@@ -29,7 +29,10 @@ def run(
         str | None, typer.Option(help='Start the pilot at this phase, or at "block 2" or "visit 2".')
     ] = None,
 ) -> None:
-    """Run a person's session, or go on with an interrupted one or a later visit."""
+    """Run a person's session.
+
+    The same command goes on after an interruption, and starts a later visit.
+    """
     visit = api.run(
         study,
         participant,

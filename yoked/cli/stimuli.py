@@ -21,7 +21,10 @@ def check(
         typer.Option("--speaker-names", help="Show speakers' and files' names on the page, not numbers."),
     ] = False,
 ) -> None:
-    """Write a page with every picture and recording, and flag look-alikes, sound-alikes and misfits."""
+    """Write a page with every picture and recording.
+
+    It flags look-alikes, sound-alikes and misfits.
+    """
     audit = check_stimuli(study, speaker_names=speaker_names)
     for flag in audit.flags[:_FLAGS_SHOWN]:
         print(f"{flag.fault.capitalize()}: {flag.message}")
@@ -70,7 +73,10 @@ def generate(
         int | None, typer.Option(help="Items in a family, from 2 (the default) to 6.")
     ] = None,
 ) -> None:
-    """Make a fresh set of objects and spoken words, for --images and --audio."""
+    """Make a fresh set of objects and spoken words.
+
+    Give it to `yoked init` as --images and --audio.
+    """
     made = generate_stimuli(
         out,
         objects,

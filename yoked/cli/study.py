@@ -30,7 +30,7 @@ def exclude(
     ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Take the exclusion back.")] = False,
 ) -> None:
-    """Leave a participant, or some of their trials, out of the results."""
+    """Leave a participant or some trials out of the results."""
     api.exclude(study, participant, reason=reason, undo=undo, trials=trial)
     what = f"These trials of {participant} are" if trial else f"{participant} is"
     print(f"{what} {'no longer ' * undo}excluded. {_REPORT_AGAIN}")
@@ -79,5 +79,5 @@ def merge(
     study: StudyFolder,
     other: Annotated[Path, typer.Argument(help="Another room's copy of the study; it is not changed.")],
 ) -> None:
-    """Bring in the sessions from another room, or mend them from a backup."""
+    """Bring in sessions from another room or from a backup."""
     print("\n".join(api.merge(study, other)) or "Nothing new to merge.")

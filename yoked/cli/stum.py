@@ -29,7 +29,10 @@ def train(
     ] = None,
     seed: Annotated[int, typer.Option(help="Decides the split, the stream and the first weights.")] = 0,
 ) -> None:
-    """Learn names from time alone, and grade the result as the paper did. Goes on after an interruption."""
+    """Learn names from time alone, and grade them as the paper did.
+
+    The same command goes on after an interruption.
+    """
     accuracies = api.stum_train(
         out,
         images=images,

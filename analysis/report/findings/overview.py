@@ -51,7 +51,7 @@ def parts(results: Results) -> Iterator[Part]:
         yield _at_ceiling(results)
     if untested := [claim for claim in ordered if claim.verdict == NOT_TESTED]:
         yield f"These claims of {SOURCE} are not tested here:"
-        yield Bullets([f"{claim.statement}. {' '.join(claim.paragraphs)}" for claim in untested])
+        yield Bullets([f"“{claim.statement}.” {' '.join(claim.paragraphs)}" for claim in untested])
     caption = (
         "The tests behind the paper's claims. Against the margin, p tests equivalence if the estimate is "
         f"within it, and a larger difference if not. {TESTS}"
