@@ -29,6 +29,13 @@ def _own_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture
+def quick_figures(monkeypatch):
+    """Figures are still built, but saved as empty files: rendering is most of a small report's time."""
+    monkeypatch.setattr("yoked_analysis.figures.style.render", lambda *_: {"png": b"", "pdf": b""})
+    monkeypatch.setattr("yoked_analysis.report.drawing.cpu_count", lambda: 1)
+
+
 @pytest.fixture(scope="session")
 def ten_items(tmp_path_factory):
     """Folders of the first ten built-in objects and words."""

@@ -69,8 +69,13 @@ def rewrite_events(session, change):
     path.write_text("".join(json.dumps(event) + "\n" for event in events), encoding="utf-8")
 
 
-def edit_settings(study, old, new):
-    path = study.path / "study.toml"
+def contents(folder):
+    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def edit_settings(study, old, new, file="study.toml"):
+    """The study, opened again after the first `old` in one of its files has become `new`."""
+    path = study.path / file
     text = path.read_text(encoding="utf-8")
     assert old in text
     path.write_text(text.replace(old, new, 1), encoding="utf-8")

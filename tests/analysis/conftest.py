@@ -3,7 +3,6 @@ import pytest
 
 from tests.factories import make_stimuli
 from yoked_analysis import results
-from yoked_analysis.figures import style
 from yoked_analysis.report import drawing
 from yoked_humanexp.design.lists import build_lists
 from yoked_humanexp.settings.design import Design
@@ -17,13 +16,6 @@ def lists():
 @pytest.fixture
 def reference(shared_data):
     return lambda name: pd.read_csv(shared_data / "reference" / f"{name}.csv")
-
-
-@pytest.fixture
-def quick_figures(monkeypatch):
-    """Figures are still built, but saved as empty files: rendering is most of a small report's time."""
-    monkeypatch.setattr(style, "render", lambda *_: {"png": b"", "pdf": b""})
-    monkeypatch.setattr(drawing, "cpu_count", lambda: 1)
 
 
 @pytest.fixture

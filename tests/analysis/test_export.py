@@ -8,7 +8,7 @@ import pytest
 import yoked
 from tests.analysis.own_design import add_own, own_study
 from tests.analysis.runs import add_learner
-from tests.factories import add_person, make_study, rewrite_events
+from tests.factories import add_person, edit_settings, make_study, rewrite_events
 from yoked.api.reports import export
 from yoked_analysis.sources.study import read_study
 from yoked_core.errors import YokedError
@@ -68,10 +68,7 @@ def test_importing_the_steps_table_gives_the_same_tables(tmp_path):
 def test_speakers_and_folders_stay_home_and_settings_and_questions_go(tmp_path):
     study = own_study(tmp_path / "s")
     add_own(study, "a")
-    wording = study.path / "wording.toml"
-    wording.write_text(
-        wording.read_text("utf-8").replace("How old are you, in years?", "Born when?"), "utf-8"
-    )
+    study = edit_settings(study, "How old are you, in years?", "Born when?", "wording.toml")
     add_own(study, "b")
     add_learner(study, "net", errors=0.125)
     out = export(study.path, tmp_path / "out")
@@ -89,8 +86,9 @@ def test_speakers_and_folders_stay_home_and_settings_and_questions_go(tmp_path):
     ].tolist() == [1, 1, 2]
 
 
-def test_an_export_with_probes_imports_and_so_does_the_export_of_that_import(tmp_path):
-    first = yoked.init(tmp_path / "first", shots=[1], probe="noise=0,-10")
+def test_an_export_with_probes_imports_and_so_does_the_export_of_that_import(ten_items, tmp_path):
+    images, audio = ten_items
+    first = yoked.init(tmp_path / "first", images=images, audio=audio, shots=[1], probe="noise=0,-10")
     yoked.simulate(first, participants=1)
     studies = [first, tmp_path / "second", tmp_path / "third"]
     for source, target in pairwise(studies):

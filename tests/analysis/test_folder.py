@@ -8,16 +8,13 @@ import pytest
 
 import yoked
 from tests.analysis.own_design import add_own, own_study
+from tests.factories import contents
 from yoked_analysis.report import page
 from yoked_core import atomic
 from yoked_core.errors import YokedError
 from yoked_core.outputs import RECORD
 
 pytestmark = pytest.mark.usefixtures("quick_report")
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.fixture
@@ -51,7 +48,7 @@ def test_a_table_that_is_open_in_excel_is_named_and_the_old_report_stays_whole(s
     monkeypatch.setattr(atomic.time, "sleep", lambda _: None)
     with pytest.raises(YokedError, match=r"trials\.csv is open in another program"):
         yoked.report(study.path)
-    before.pop(Path(RECORD))
+    before.pop(RECORD)
     assert before.items() <= contents(folder).items()
 
 

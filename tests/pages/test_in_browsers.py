@@ -9,7 +9,8 @@ from tests.pages.browsers import chromium, firefox, inspect
 from yoked_core.page import data_uri, write_page
 from yoked_machine.learners.stum.settings import TrainingSettings
 
-REPORT, AUDIT, STUM = PAGES = ["s/report/report.html", "s/audit.html", "stum.html"]
+REPORT, STUM = "s/report/report.html", "stum.html"
+PAGES = [REPORT, "s/audit.html", STUM]
 
 
 @pytest.fixture(scope="module")

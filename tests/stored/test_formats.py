@@ -14,6 +14,8 @@ from yoked_humanexp.store.study import Study
 HERE = Path(__file__).parent
 TABLES = sorted(HERE.glob("format-*-tables/*.csv"))
 
+pytestmark = pytest.mark.usefixtures("quick_figures")
+
 
 @pytest.fixture(scope="module")
 def reported(tmp_path_factory):

@@ -62,6 +62,7 @@ def lab(ten_items, tmp_path, monkeypatch):
     monkeypatch.setattr(builtin, "OBJECTS", tmp_path / "photos")
     monkeypatch.setattr(builtin, "WORDS", tmp_path / "names")
     monkeypatch.setattr("yoked_machine.material.CLASSES", 3)
+    monkeypatch.setattr("yoked.api.demo.PARTICIPANTS", 2)
     takes = sorted(Path("names").glob("*/*"))
     rows = [f"{picture.stem},{word.name}" for picture, word in zip(pictures, words, strict=True)]
     Path("pairs.csv").write_text("\n".join(["object,word", *rows]), encoding="utf-8")
@@ -72,9 +73,7 @@ def lab(ten_items, tmp_path, monkeypatch):
     shutil.copytree("names", "recordings")
     for source in ("asterisk", "dspspeech", "klettres", "tuxpaint"):
         shutil.copytree("names", f"voices/pretraining/{source}")
-    table = re.findall(r"```csv\n(.*?)```", (ROOT / "docs/lists.md").read_text(encoding="utf-8"), re.DOTALL)[
-        0
-    ]
+    table = (ROOT / "docs/lists.md").read_text(encoding="utf-8").split("```csv\n")[1].split("```")[0]
     Path("my-lists.csv").write_text(table, encoding="utf-8")
     shutil.copytree(ROOT / "docs/examples", "docs/examples")
 
@@ -114,7 +113,7 @@ def run_command(line):
     [page for page in PAGES if examples(page) and page.name not in TESTED_ELSEWHERE],
     ids=lambda page: page.name,
 )
-def test_the_examples_run(page, lab, monkeypatch):
+def test_the_examples_run(page, lab, quick_figures, monkeypatch):
     init, train = yoked.init, yoked.stum_train
     small = {"objects": 3, "steps": 4, "images": "coil-100", "audio": "names"}
     monkeypatch.setattr(yoked, "init", lambda study, **_: init(study, shots=[1, 2], block_size=2))

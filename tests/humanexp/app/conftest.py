@@ -3,8 +3,7 @@ import sys
 
 import pytest
 
-from tests.factories import make_study
-from yoked_humanexp.store.study import Study
+from tests.factories import edit_settings, make_study
 
 
 @pytest.fixture
@@ -21,12 +20,9 @@ def rehearse(new_study, monkeypatch):
 
     def make(*steps, wording=None, **design):
         study = new_study(**design)
-        path = study.path / "wording.toml"
         for old, new in (wording or {}).items():
-            text = path.read_text(encoding="utf-8")
-            assert old in text
-            path.write_text(text.replace(old, new, 1), encoding="utf-8")
-        return Rehearsal(Study(study.path), monkeypatch, steps)
+            study = edit_settings(study, old, new, "wording.toml")
+        return Rehearsal(study, monkeypatch, steps)
 
     return make
 

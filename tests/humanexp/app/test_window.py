@@ -157,6 +157,16 @@ def test_three_pictures_and_three_words_a_screen_on_a_4_by_3_display(devices, ne
     assert [listen.stimulus for listen in listens] == list(steps[0].audio)
 
 
+def test_closing_the_window_stops_the_session_and_keeps_its_place(devices, new_study):
+    study = new_study()
+    with visit(devices, study, "--participant", "p1") as person:
+        person.wait("shown")
+        person.close_window()
+        assert person.wait("paused")["by"] == "close"
+        assert "stopped early" in person.output()
+    assert study.standing(study.session("p1")) == "unfinished"
+
+
 def test_check_tries_screen_sound_mouse_and_pointer(devices, new_study):
     study = new_study()
     with Visitor(devices, ["check", study.path]) as person:

@@ -124,10 +124,8 @@ def test_the_recipes_for_other_tools_files(tool, file, text, lab_files, tmp_path
     runpy.run_path(str(EXAMPLES / f"from_{tool}.py"))
     session = Study(f"{tool}-study").session("007")
     _, answered, missed = session.read_record().screens.values()
-    assert (answered.response, answered.rt_s) == (
-        session.schedule.steps[1].images[1],
-        1.5,
-    ) and missed.timed_out
+    assert (answered.response, answered.rt_s) == (session.schedule.steps[1].images[1], 1.5)
+    assert missed.timed_out
 
 
 @pytest.mark.parametrize("recipe", ["crossact", "from_psychopy", "from_jspsych"])
@@ -136,7 +134,7 @@ def test_the_manual_shows_the_recipe_that_is_tested(recipe):
     assert code and code in (EXAMPLES.parent / "lists.md").read_text(encoding="utf-8")
 
 
-def test_the_crossact_recipe_gives_its_authors_accuracies(shared_data, tmp_path, monkeypatch):
+def test_the_crossact_recipe_gives_its_authors_accuracies(shared_data, tmp_path, quick_figures, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(shared_data / "crossact", "crossact")
     runpy.run_path(str(EXAMPLES / "crossact.py"))
@@ -153,8 +151,7 @@ def test_an_export_that_comes_back_adds_nobody_but_other_steps_with_the_same_res
     study = add(person("A"))
     out = yoked.export(study.path, tmp_path / "out")
     steps = pd.read_csv(next(out.glob("data/*-steps_data.csv")))
-    stimuli = study.path
-    yoked.import_sessions(study.path, steps, stimuli)
+    yoked.import_sessions(study.path, steps, study.path)
     assert "1 participant who had been added before" in capsys.readouterr().out
     with pytest.raises(yoked.YokedError, match="'A' with other steps or responses"):
-        yoked.import_sessions(study.path, steps[steps.task != "study"], stimuli)
+        yoked.import_sessions(study.path, steps[steps.task != "study"], study.path)

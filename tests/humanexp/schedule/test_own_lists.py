@@ -1,5 +1,7 @@
 """Studies made from a steps table, from `init` to a finished session."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -21,14 +23,6 @@ TABLE = pd.DataFrame(
 @pytest.fixture
 def study(lab_files, tmp_path):
     return Study(yoked.init(tmp_path / "study", lists=TABLE, stimuli=lab_files))
-
-
-def edit_lists(study, old, new):
-    path = study.path / "lists.csv"
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
-    return Study(study.path)
 
 
 def test_init_names_what_is_given_up_and_what_was_never_studied(lab_files, tmp_path, capsys):
@@ -64,12 +58,13 @@ def test_lost_lists_are_made_again_exactly_as_init_made_them(lab_files, tmp_path
 
 
 def test_the_lists_follow_edits_until_a_person_starts(study):
-    study = edit_lists(edit_settings(study, '# play = "click"', 'play = "auto"'), "fep,o2", "wug,o2")
+    edit_settings(study, '# play = "click"', 'play = "auto"')
+    study = edit_settings(study, "fep,o2", "wug,o2", "lists.csv")
     last = add_person(study, "P1").schedule.steps[-1]
     assert (last.settings.play, study.stimuli[last.audio[0]].name) == ("auto", "wug")
 
-    assert not edit_lists(study, "task,", "Task,").design_changes()  # the same steps, saved again
-    study = edit_lists(study, "wug,o2", "wug,o9")
+    assert not edit_settings(study, "task,", "Task,", "lists.csv").design_changes()  # the same steps
+    study = edit_settings(study, "wug,o2", "wug,o9", "lists.csv")
     assert yoked.status(study.path).sessions[0].state == "finished"
     with pytest.raises(yoked.YokedError, match=r"already started.*lists\.csv changed"):
         add_person(study, "P2")
@@ -108,6 +103,4 @@ def test_each_example_is_made_and_taken_by_simulated_people(name, tmp_path, caps
     yoked.simulate(study.path, participants=len(study.lists.lists))
     assert {session.state for session in yoked.status(study.path).sessions} == {"finished"}
     assert study.stored_lists == rebuilt(study)
-    assert "(20" in (study.path / "study.toml").read_text(encoding="utf-8").replace(
-        "(19", "(20"
-    )  # its source
+    assert re.search(r"\((19|20)\d\d", (study.path / "study.toml").read_text(encoding="utf-8"))  # its source

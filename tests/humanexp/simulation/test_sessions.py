@@ -24,7 +24,7 @@ def test_the_model_averages_to_the_published_accuracy(cell):
 
 
 def test_simulated_sessions_resemble_the_published_ones(tmp_path):
-    study = make_study(tmp_path)
+    study = make_study(tmp_path, shots=[1, 2, 3])
     simulate(tmp_path, participants=30)
     correct, listens = defaultdict(list), defaultdict(list)
     for folder in study.sessions():

@@ -16,10 +16,6 @@ def counted(study):
     return [subject.participant for subject in finished_subjects(study, "human")]
 
 
-def contents(folder):
-    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
-
-
 def snapshot(folder):
     """Changes if anything is written, even if it is removed again."""
     return {path: path.stat().st_mtime_ns for path in (folder, *folder.rglob("*"))}

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import yoked
-from tests.factories import add_person, edit_settings, make_study
-from tests.humanexp.store.rooms import add_unfinished, contents, counted, lose_a_line, room
+from tests.factories import add_person, contents, edit_settings, make_study
+from tests.humanexp.store.rooms import add_unfinished, counted, lose_a_line, room
 from yoked_core.errors import YokedError
 from yoked_humanexp.store.enrolment import enrol
 from yoked_humanexp.store.study import Study

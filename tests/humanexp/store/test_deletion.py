@@ -1,13 +1,12 @@
 """Withdrawal and declined consent."""
 
-from importlib.util import find_spec
-
 import pytest
 from typer.testing import CliRunner
 
 import yoked
-from tests.factories import add_person, edit_settings, make_study
-from tests.humanexp.store.rooms import contents, counted, duplicate, room, snapshot
+from tests.analysis.runs import add_learner
+from tests.factories import add_person, contents, edit_settings
+from tests.humanexp.store.rooms import counted, duplicate, room, snapshot
 from yoked.cli.main import app
 from yoked_core.atomic import write_text
 from yoked_core.errors import YokedError
@@ -15,14 +14,6 @@ from yoked_humanexp.store.deletion import decline
 from yoked_humanexp.store.derived import derived_folder
 from yoked_humanexp.store.enrolment import enrol
 from yoked_humanexp.store.study import Study
-
-LEARNER = """
-class First:
-    needs_data = False
-    def __init__(self, seed): pass
-    def learn(self, exposures): pass
-    def score(self, query, options): return [0] * len(options)
-"""
 
 
 def derive(study, name, **options):
@@ -61,12 +52,9 @@ def test_it_takes_all_that_yoked_wrote_of_the_person_and_nothing_else(small_stud
         enrol(small_study, "P1")
 
 
-@pytest.mark.skipif(not find_spec("torch"), reason="needs the machine extra")
-def test_runs_follow_the_session_through_renames(tmp_path):
-    small_study = make_study(tmp_path / "study", files=True, shots=(1,), block_size=2)
-    (tmp_path / "learner.py").write_text(LEARNER)
+def test_runs_follow_the_session_through_renames(small_study):
     anna, ben = add_person(small_study, "Anna"), add_person(small_study, "Ben")
-    yoked.machine(small_study.path, learners=[f"{tmp_path / 'learner.py'}:First"], seeds=1, workers=1)
+    add_learner(small_study, "triplet")
     anna.path.rename(anna.path.with_name("P1"))
     ben.path.rename(ben.path.with_name("Anna"))
     yoked.withdraw(small_study.path, "P1")

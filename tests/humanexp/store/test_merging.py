@@ -7,10 +7,9 @@ import time
 import pytest
 
 import yoked
-from tests.factories import add_person, edit_settings
+from tests.factories import add_person, contents, edit_settings
 from tests.humanexp.store.rooms import (
     add_unfinished,
-    contents,
     convert_line_ends,
     counted,
     cut,

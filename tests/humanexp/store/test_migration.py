@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import yoked
-from tests.factories import add_person
-from tests.humanexp.store.rooms import contents, counted, cut, room, snapshot
+from tests.factories import add_person, contents
+from tests.humanexp.store.rooms import counted, cut, room, snapshot
 from yoked_humanexp.store.study import Study
 
 STORED = Path(__file__).parents[2] / "stored/format-1"

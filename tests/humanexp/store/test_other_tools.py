@@ -8,8 +8,8 @@ import soundfile
 from PIL import Image
 
 import yoked
-from tests.factories import add_person
-from tests.humanexp.store.rooms import contents, counted, room
+from tests.factories import add_person, contents
+from tests.humanexp.store.rooms import counted, room
 from yoked_humanexp.store.study import Study
 
 

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import yoked
-from tests.factories import add_person, make_study
-from tests.humanexp.store.rooms import add_unfinished, contents, convert_line_ends, counted, duplicate
+from tests.factories import add_person, contents, make_study
+from tests.humanexp.store.rooms import add_unfinished, convert_line_ends, counted, duplicate
 from yoked_humanexp.store.study import Study
 
 ACTIONS = [
