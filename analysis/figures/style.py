@@ -113,21 +113,23 @@ def scatter_panels(
     labels: tuple[str, str],
 ) -> Figure:
     """A panel for each agent, with its (x, y) points around the line on which x equals y."""
-    width = min(WIDTH, 1 + 2.4 * len(points))
-    figure, grid = wrapped_panels(len(points), 3, row_height=2.3, margin=0.4, width=width)
+    per_row = 2 if len(points) == 4 else min(len(points), 3)
+    width = min(WIDTH, 1 + 2.4 * per_row)
+    figure, grid = wrapped_panels(len(points), per_row, row_height=2.3, margin=0.4, width=width)
     for axes, (agent, (x, y)) in zip(grid, points.items(), strict=True):
         look = looks[agent]
         axes.plot(limits, limits, color=GREY, linewidth=0.7)
         axes.plot(x, y, color=look.colour, marker=look.marker, linestyle="", alpha=0.6, ms=3.5, mew=0)
         axes.set(xlim=limits, ylim=limits, title=short(agent), xlabel=labels[0])
-    for axes in grid[::3]:
+    for axes in grid[::per_row]:
         axes.set_ylabel(labels[1])
     return figure
 
 
 def legend(figure: Figure, keys: Sequence[Artist]) -> None:
     labels = [short(str(key.get_label()), 36) for key in keys]
-    per_row = int(figure.get_figwidth() * 17 / (max(map(len, labels), default=0) + 6))
+    room, lengths = figure.get_figwidth() * 17, [len(label) + 6 for label in labels]  # in characters
+    per_row = len(keys) if sum(lengths) <= 0.8 * room else int(room / max(lengths))
     figure.legend(keys, labels, loc="outside lower center", ncols=max(1, min(per_row, len(keys))))
 
 
