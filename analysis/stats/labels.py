@@ -51,7 +51,8 @@ def factors(sample: Sample) -> tuple[list[Factor], dict[str, str]]:
             found += [] if _unfit(sample, levels) else [_factor(sample, name, levels)]
     if probed := probe_levels(sample):
         levels = {f"{name} {level}": mask for name, each in probed.items() for level, mask in each.items()}
-        found.append(Factor(PROBE, {CLEAN: sample.main} | levels, matched=("task",)))
+        clean = sample.main & sample.shared([~sample.clean], ["task"])  # another task has other means
+        found.append(Factor(PROBE, {CLEAN: clean} | levels, matched=("task",)))
     return found, skipped
 
 

@@ -86,6 +86,17 @@ def test_guessing_is_judged_on_each_trials_own_options():
     assert np.isnan(p_of_guessing(np.array([1]), np.array([np.nan])))
 
 
+def test_a_probes_levels_stand_beside_clean_trials_of_its_own_task():
+    clean = pd.DataFrame({"agent": "human", "participant": "P1", "task": ["IR", "AR"], "correct": 1})
+    noisy = clean.head(1).assign(probe="noise", probe_level="0")
+    data = dataset(pd.concat([clean, noisy], ignore_index=True), ("probe", "probe_level"))
+    (probe,), _ = factors(as_sample(data.trials, data.exposures, data.labels))
+    assert {level: rows.nonzero()[0].tolist() for level, rows in probe.levels.items()} == {
+        "clean": [0],
+        "noise 0": [2],
+    }
+
+
 def test_a_labs_own_label_called_probe_is_an_ordinary_one(study):
     sample = as_sample(study.trials.assign(probe=study.trials["kind"]), study.exposures, ["probe"])
     assert sample.main.all() and list(factors(sample)[0][0].levels) == ["a", "b"]
