@@ -15,8 +15,8 @@ REVISIONS = {
     "triplet": 2,
     "nearest": 1,
     "episodic": 2,
-    "stum": 3,
-    "stum-frozen": 3,
+    "stum": 4,
+    "stum-frozen": 4,
     "associative": 1,
     "hypothesis": 1,
 }

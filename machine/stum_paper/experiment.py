@@ -23,7 +23,7 @@ from yoked_machine.stum_paper.run_folder import RunFolder
 from yoked_machine.stum_paper.table import examine
 from yoked_machine.weights import write_weights
 
-REVISION = 3  # raise it when a change makes earlier checkpoints unfit to go on from
+REVISION = 4  # raise it when a change makes earlier checkpoints unfit to go on from
 
 _FIXATIONS_EACH = 20  # in the stream that is clustered
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from yoked_machine.protocol import Percept, Screen
+from yoked_machine.vectors import unit
 from yoked_stimuli.manifest import KINDS, Kind
 
 _SHARPNESS = 30.0  # turns cosines into log-odds, so that the nearest neighbour all but decides
@@ -38,16 +39,15 @@ class NearestLearner:
         return [float(asked @ self._neighbours(option)[rows[option.kind]]) for option in options]
 
     def _neighbours(self, percept: Percept) -> np.ndarray:
-        return softmax(_SHARPNESS * self._stored[percept.kind] @ self._unit(percept))
+        return softmax(_SHARPNESS * self._stored[percept.kind] @ self._normalised(percept))
 
     def _store(self, percept: Percept) -> int:
         rows = self._rows[percept.kind]
         if percept not in rows:
             rows[percept] = len(rows)
-            self._stored[percept.kind] = np.vstack([self._stored[percept.kind], self._unit(percept)])
+            self._stored[percept.kind] = np.vstack([self._stored[percept.kind], self._normalised(percept)])
         return rows[percept]
 
-    def _unit(self, percept: Percept) -> np.ndarray:
+    def _normalised(self, percept: Percept) -> np.ndarray:
         mean, scale = self._norms[percept.kind]
-        inputs = (percept.features[percept.kind].astype(float) - mean) * scale
-        return inputs / max(np.linalg.norm(inputs), 1e-12)
+        return unit((percept.features[percept.kind].astype(float) - mean) * scale)

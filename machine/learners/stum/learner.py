@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.special import logsumexp
 from torch import Tensor
 
 from yoked_machine.compute import linear
@@ -13,9 +14,11 @@ from yoked_machine.learners.stum.losses import NEAREST, balance, contrastive_ter
 from yoked_machine.learners.stum.replay import Replay, ReplayBuffer
 from yoked_machine.learners.stum.timeline import VOICED_TICKS, ticks
 from yoked_machine.protocol import Effort, Percept, Screen
+from yoked_machine.vectors import unit
 from yoked_stimuli.manifest import KINDS, Kind
 
 _RECALLED = 15  # earlier screens in a step
+_TEMPERATURE = 0.1  # of a choice, in cosines
 _BANKED = -1  # the row of a pre-training stimulus, which lies in the distant past of every screen
 
 
@@ -44,37 +47,48 @@ class StumLearner:
         }
         rates = {"image": hyper.learning_rate, "audio": hyper.audio_rate * hyper.learning_rate}
         groups = [{"params": self._layers[kind], "lr": rates[kind]} for kind in KINDS]
+        self._studied = np.zeros((1, len(layers["image"].bias)))  # the buffer's pictures, embedded
         self._optimiser = torch.optim.Adam(groups, fused=True)
 
     def study(self, screen: Screen) -> Effort | None:
         played = [number for number, plays in enumerate(screen.plays) if plays]
         if not screen.images and not played:
             return None
-        self._buffer.add([*screen.images, *screen.heard])
-        return self._train([list(map(played.index, words)) for words in ticks(screen, self._hyper.steps)])
+        replay = self._buffer.add([*screen.images, *screen.heard])
+        sounding = [list(map(played.index, words)) for words in ticks(screen, self._hyper.steps)]
+        return self._train(replay, sounding)
 
     def reject(self, image: Percept, word: Percept, time_s: float) -> None:
-        self._buffer.add([image, word], rejected=True)
-        self._train([[0]] * VOICED_TICKS[0])
+        self._train(self._buffer.add([image, word], rejected=True), [[0]] * VOICED_TICKS[0])
 
     def score(self, query: Percept, options: Sequence[Percept], time_s: float) -> list[float]:
-        """Words to choose from are centred on their own mean, which takes away some of a new voice."""
-        choices = self._embed(options, own_mean=query.kind == "image")
-        return (-np.linalg.norm(choices - self._embed([query]), axis=1)).tolist()
+        """How far a picture and a word are nearer than that word is to the pictures studied, in log-odds.
+
+        This is Luce's (1959) choice rule. Among pictures it picks the nearest. Among words it passes over
+        one that is a better name for another picture. Words to choose from are centred on their own mean,
+        which takes away some of a new voice.
+        """
+        asked, offered = self._embed([query]), self._embed(options, own_mean=query.kind == "image")
+        words = asked if query.kind == "audio" else offered
+        others = logsumexp(words @ self._studied.T / _TEMPERATURE, axis=1)
+        return (offered @ asked[0] / _TEMPERATURE - others).tolist()
 
     def _embed(self, percepts: Sequence[Percept], *, own_mean: bool = False) -> np.ndarray:
         kind = percepts[0].kind
         features = np.stack([percept.features[kind] for percept in percepts])
-        inputs = self._buffer.normalisers[kind](features, own_mean=own_mean)
-        return torch.nn.functional.normalize(linear(self._tensor(inputs), *self._layers[kind])).cpu().numpy()
+        return self._outputs(kind, self._buffer.normalisers[kind](features, own_mean=own_mean))
 
-    def _train(self, sounding: Sequence[Sequence[int]]) -> Effort:
+    def _outputs(self, kind: Kind, inputs: np.ndarray) -> np.ndarray:
+        return unit(linear(self._tensor(inputs), *self._layers[kind]).cpu().numpy())
+
+    def _train(self, replay: Replay, sounding: Sequence[Sequence[int]]) -> Effort:
         """Take a step for each tick. `sounding` has the present screen's words that are in its window."""
-        replay = self._buffer.replay()
         steps = []
         for words in sounding:
             steps.append((bool(words), *self._step(replay, self._recall(replay, words))))
             self._optimiser.step()
+        if len(pictures := replay.inputs[0]):
+            self._studied = self._outputs("image", pictures)
         return _effort(steps)
 
     def _recall(self, replay: Replay, words: Sequence[int]) -> np.ndarray:

@@ -36,7 +36,8 @@ def contrastive_terms(distance: Tensor, together: Tensor, margin: float = MARGIN
 
 def softmax_loss(features: Tensor, pairs: Pairs, temperature: float) -> Tensor:
     """InfoNCE (van den Oord et al. 2018): each row must pick out its own time window among all other rows."""
-    first, second = pairs.first[pairs.together], pairs.second[pairs.together]
+    together = pairs.together & (pairs.first != pairs.second)  # one frame can be drawn twice
+    first, second = pairs.first[together], pairs.second[together]
     logits = (features @ features.T / temperature).fill_diagonal_(-1e4).log_softmax(dim=1)
     return -(logits[first, second] + logits[second, first]).sum() / len(features)
 

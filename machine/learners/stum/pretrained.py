@@ -12,7 +12,7 @@ from yoked_core.errors import YokedError
 from yoked_machine.features.extractor import Extract
 from yoked_machine.last_layer import LastLayer
 from yoked_machine.learners.stum import hearing
-from yoked_machine.learners.stum.augmentation import turned
+from yoked_machine.learners.stum.augmentation import all_round
 from yoked_machine.learners.stum.encoders import FEATURES, Encoder, Encoders
 from yoked_machine.learners.stum.revoicing import revoiced
 from yoked_machine.learners.stum.stream import FRAME_SIZE, Frame
@@ -20,7 +20,7 @@ from yoked_machine.protocol import SAMPLE_RATE
 from yoked_machine.weights import read_weights, write_weights
 from yoked_stimuli.manifest import KINDS, Kind
 
-_CHANGES = 16
+_VOICES = 16
 _SHRINKAGE = 0.1  # added to each variance in whitening, where their mean is 1
 
 
@@ -31,11 +31,10 @@ def as_frame(pixels: np.ndarray) -> Frame:
 @torch.no_grad()
 def activations(encoder: Encoder, content: np.ndarray) -> np.ndarray:
     """The mean over a fixed series of changes: turns of a frame, or other voices for a window of sound."""
-    random = np.random.default_rng(0)
     if content.ndim == 3:
-        changed = torch.from_numpy(np.stack([turned(content, random) for _ in range(_CHANGES)]))
+        changed = torch.from_numpy(np.stack(all_round(content)))
     else:
-        changed = revoiced([content] * _CHANGES, random)
+        changed = revoiced([content] * _VOICES, np.random.default_rng(0))
     return encoder.front(changed.to(encoder.head.weight.device)).mean(dim=0).cpu().numpy()
 
 

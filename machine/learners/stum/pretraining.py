@@ -5,39 +5,45 @@ is turned before the eye, and one name is said twice.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+import torch
+from numpy.random import Generator
 from torch import Tensor
 from torch.nn.functional import normalize
 
 from yoked_core.errors import YokedError
 from yoked_core.progress import track
 from yoked_machine.learners.stum import hearing
+from yoked_machine.learners.stum.augmentation import turned
 from yoked_machine.learners.stum.encoders import Encoder, Encoders
+from yoked_machine.learners.stum.fixations import fixations
 from yoked_machine.learners.stum.losses import softmax_loss
 from yoked_machine.learners.stum.optimising import descend, finish
 from yoked_machine.learners.stum.pretrained import activations, as_frame, write_pretrained
 from yoked_machine.learners.stum.recipe import FILE
 from yoked_machine.learners.stum.recitation import Word, align, recite
+from yoked_machine.learners.stum.restyling import exhibit
 from yoked_machine.learners.stum.revoicing import revoiced
 from yoked_machine.learners.stum.sampling import Batch, batches
 from yoked_machine.learners.stum.settings import TrainingSettings
-from yoked_machine.learners.stum.teacher import NamedObject, teach
-from yoked_machine.learners.stum.training import train
+from yoked_machine.learners.stum.stream import Frame, Stream
 from yoked_machine.material import generated_objects, generated_stum_words, pictures_of
 from yoked_machine.protocol import SAMPLE_RATE
 from yoked_stimuli.audio import load_audio
 from yoked_stimuli.importing.layouts import by_name, find_audio, find_images
+from yoked_stimuli.manifest import Kind
 
 T = TypeVar("T")
 
 EPOCHS = 200
 
 # Steps in an epoch, for each object and for each word that is not in `voices`.
-_LOOKING, _LISTENING = 0.00625, 0.085
+_LOOKING, _LISTENING = 0.0125, 0.085
 _TEMPERATURE = 0.1
 _BANK = 256
 
@@ -65,12 +71,13 @@ def pretrain_stum(
     looking = math.ceil((epochs or EPOCHS) * len(objects) * _LOOKING)
     listening = math.ceil((epochs or EPOCHS) * len(words) * _LISTENING)
     encoders = Encoders().to(device)
-    settings = TrainingSettings(looking, batch=48, margin=1.0, turn_frames=True, push=(0.9, 0.9))
-    finish(train(encoders, teach(objects, 0, silent=True), settings, title="Pre-training STUM on objects"))
+    finish(look(encoders.image, objects, looking))
     finish(listen(encoders.audio, words, real, listening))
-    views = _spread([named.views for named in objects], _BANK)
-    seen = np.stack([activations(encoders.image, view) for view in views])
-    write_pretrained(out / FILE, encoders, {"image": seen, "audio": word_bank(encoders.audio, words, real)})
+    banks: dict[Kind, np.ndarray] = {
+        "image": object_bank(encoders.image, objects),
+        "audio": word_bank(encoders.audio, words, real),
+    }
+    write_pretrained(out / FILE, encoders, banks)
     lines = [
         f"stum: {looking} steps on {len(objects)} objects and {listening} on {len(words) + len(real)} words"
     ]
@@ -79,26 +86,50 @@ def pretrain_stum(
     return [*lines, f"Wrote {out / FILE}"]
 
 
-def listen(
-    encoder: Encoder, words: Sequence[Word], real: Sequence[Word], steps: int, checkpoint: Path | None = None
-) -> Iterator[int]:
-    """Train the audio network's front, whose activations are all that the participant is given."""
+def look(encoder: Encoder, objects: Sequence[Sequence[Frame]], steps: int) -> Iterator[int]:
+    def inputs(batch: Batch, random: Generator) -> Tensor:
+        return torch.from_numpy(np.stack([turned(frame, random) for frame in batch.frames]))
 
-    def loss(batch: Batch, random: np.random.Generator) -> Tensor:
-        features = encoder.front(revoiced(batch.words, random).to(encoder.head.weight.device))
-        return softmax_loss(normalize(features).cpu(), batch.pairs, _TEMPERATURE)
+    settings = TrainingSettings(steps, batch=48, buffer=256)
+    return _train_front(encoder, exhibit(objects, settings.seed), inputs, settings, "objects")
+
+
+def listen(encoder: Encoder, words: Sequence[Word], real: Sequence[Word], steps: int) -> Iterator[int]:
+    def inputs(batch: Batch, random: Generator) -> Tensor:
+        return revoiced(batch.words, random)
 
     settings = TrainingSettings(steps, batch=64, frames=0, buffer=128)
+    return _train_front(encoder, recite(words, real, settings.seed), inputs, settings, "words")
+
+
+def _train_front(
+    encoder: Encoder,
+    stream: Stream,
+    inputs: Callable[[Batch, Generator], Tensor],
+    settings: TrainingSettings,
+    material: str,
+) -> Iterator[int]:
+    """The front's activations are all that the participant is given, so the head is left out."""
+
+    def loss(batch: Batch, random: Generator) -> Tensor:
+        features = encoder.front(inputs(batch, random).to(encoder.head.weight.device))
+        return softmax_loss(normalize(features).cpu(), batch.pairs, _TEMPERATURE)
+
     return descend(
         encoder,
-        batches(recite(words, real, settings.seed), settings),
+        batches(stream, settings),
         loss,
-        steps=steps,
+        steps=settings.steps,
         learning_rate=4e-3,
         seed=settings.seed,
-        title="Pre-training STUM on words",
-        checkpoint=checkpoint,
+        title=f"Pre-training STUM on {material}",
     )
+
+
+def object_bank(encoder: Encoder, objects: Sequence[Sequence[Frame]]) -> np.ndarray:
+    """Activations for about a view an object. Whitening needs more of them than the front is wide."""
+    shown = islice(fixations(exhibit(objects, 1)), min(len(objects), 3 * _BANK))
+    return np.stack([activations(encoder, one.frames[0]) for one in shown])
 
 
 def word_bank(encoder: Encoder, *groups: Sequence[Word]) -> np.ndarray:
@@ -117,9 +148,9 @@ def _spread(classes: Sequence[Sequence[T]], count: int) -> list[T]:
     return [members[number % len(members)] for number, members in enumerate(chosen)]
 
 
-def _read_objects(images: Path) -> list[NamedObject]:
+def _read_objects(images: Path) -> list[list[Frame]]:
     return [
-        NamedObject([as_frame(picture.read()) for picture in pictures_of([s.path for s in sources])], [])
+        [as_frame(picture.read()) for picture in pictures_of([s.path for s in sources])]
         for sources in track(by_name(find_images(images)).values(), "Reading objects")
     ]
 

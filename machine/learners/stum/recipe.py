@@ -19,9 +19,9 @@ from yoked_stimuli.manifest import KINDS, Kind, file_hash
 FILE = "stum.safetensors"
 BUILT_IN = Path(__file__).with_name(FILE)
 
-_FRONT_REVISION = 4  # raise it when the same weights give other activations, as those are cached
+_FRONT_REVISION = 5  # raise it when the same weights give other activations, as those are cached
 _ROWS = 32
-_AUDIO_RATE = 0.1  # pictures move towards words, whose pre-trained distances carry over to a new speaker
+_AUDIO_RATE = 0.02  # pictures move towards words, whose pre-trained distances carry over to a new speaker
 _TRIPLET = TripletSettings.model_construct()
 _MARGIN = "Of the contrastive loss, between unit vectors."
 _DROPOUT = "On the inputs of the trained layers."
@@ -33,7 +33,10 @@ class StumSettings(Section):
     )
     margin: float = Field(default=1.1, gt=0, le=2, description=_MARGIN)
     learning_rate: float = Field(
-        default=0.002, gt=0, le=1, description="Of Adam, for the image layer. The audio layer's is a tenth."
+        default=0.002,
+        gt=0,
+        le=1,
+        description="Of Adam, for the image layer. The audio layer's is a fiftieth.",
     )
     dropout: float = Field(default=0.2, ge=0, le=0.9, description=_DROPOUT)
 

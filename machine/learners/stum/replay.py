@@ -8,13 +8,14 @@ import numpy as np
 
 from yoked_machine.last_layer import LastLayer
 from yoked_machine.protocol import Percept
+from yoked_machine.vectors import unit
 from yoked_stimuli.manifest import KINDS, Kind
 
 SCREENS = 61  # the present one, and those that can be recalled
 
 _PRIOR_STIMULI = 1.0  # as how many studied stimuli the pre-training mean counts
 _REPEAT_COSINE = 0.25
-_MET_BEFORE = (0.6, 0.2)  # the least cosines, of a picture and of a word, to those of one earlier screen
+_MET_PICTURE, _MET_WORD = 0.6, 0.2  # the least cosines to the stimuli of one earlier screen
 _RIDGE = 0.02  # the smaller, the finer the differences between pictures that are whitened
 
 
@@ -30,24 +31,25 @@ class Normaliser:
         self.bank = layer.normalise(layer.bank)
         self.fit(self.bank[:0])
 
-    def fit(self, features: np.ndarray, distinct: np.ndarray | None = None) -> None:
-        """`features` are [stimuli, width]. The rows `distinct` are taken for different items."""
-        units = _unit(self._layer.normalise(features))
+    def fit(self, features: np.ndarray, distinct: np.ndarray | None = None) -> np.ndarray:
+        """Fit to `features`, [stimuli, width], and normalise them. `distinct` marks different items."""
+        units = unit(self._layer.normalise(features))
         self._mean = _mean(units)
         parted = units[:0] if distinct is None else units[distinct]
         _, spreads, self._axes = np.linalg.svd(parted - self._mean, full_matrices=False)
         # About 1 / spread for a large spread, and 1 for none: what was never seen to vary is left as it is.
         self._gains = (spreads + _RIDGE) / (spreads**2 + _RIDGE)
+        return self(features)
 
     def __call__(self, features: np.ndarray, *, own_mean: bool = False) -> np.ndarray:
         """Inputs of the last layer, as long as a standardised one is on average.
 
         With `own_mean` they are centred on themselves, and not on the buffer.
         """
-        units = _unit(self._layer.normalise(features))
+        units = unit(self._layer.normalise(features))
         centred = units - (_mean(units) if own_mean else self._mean)
         whitened = centred + centred @ self._axes.T * (self._gains - 1) @ self._axes
-        return _unit(whitened) * len(self._mean) ** 0.5
+        return unit(whitened) * len(self._mean) ** 0.5
 
 
 @dataclass(frozen=True)
@@ -65,36 +67,37 @@ class ReplayBuffer:
         self.normalisers = {kind: Normaliser(layers[kind]) for kind in KINDS}
         self._screens = deque[tuple[Sequence[Percept], bool]](maxlen=SCREENS)
 
-    def add(self, percepts: Sequence[Percept], *, rejected: bool = False) -> None:
+    def add(self, percepts: Sequence[Percept], *, rejected: bool = False) -> Replay:
         """Keep a screen's stimuli, or a picture and a word that feedback has `rejected` as a pair.
 
         Pictures are whitened only among the screens that first name an item. Two views of one object would
         otherwise be parted too.
         """
         self._screens.appendleft((percepts, rejected))
-        (pictures, seen), (_, heard) = stimuli = list(map(self._stimuli, KINDS))
-        alike = []
-        for kind, (features, ages), least in zip(KINDS, stimuli, _MET_BEFORE, strict=True):
-            self.normalisers[kind].fit(features)
-            alike.append(self._likeness(self.normalisers[kind](features), ages) >= least)
-        repeats = np.triu(alike[0] & alike[1], 1).sum(axis=1) > 0
-        self.normalisers["image"].fit(pictures, np.isin(seen, heard) & ~repeats[seen])
+        (pictures, seen), (words, heard) = map(self._stimuli, KINDS)
+        image, audio = (self.normalisers[kind] for kind in KINDS)
+        spoken = audio.fit(words)
+        sounds_alike = self._likeness(spoken, heard)
+        looks_alike = self._likeness(image.fit(pictures), seen)
+        met = (looks_alike >= _MET_PICTURE) & (sounds_alike >= _MET_WORD)
+        shown = image.fit(pictures, np.isin(seen, heard) & ~np.triu(met, 1)[seen].any(axis=1))
+        return self._replay([shown, spoken], seen, heard, [self._likeness(shown, seen), sounds_alike])
 
-    def replay(self) -> Replay:
+    def _replay(
+        self, inputs: list[np.ndarray], seen: np.ndarray, heard: np.ndarray, likeness: list[np.ndarray]
+    ) -> Replay:
         """Pictures and words that shared a screen are positives, and other screens give the negatives.
 
         The paper's negative, 300 frames back, would land on the same screen after a long look and on nothing
         after a short one, and takes no care of an item that comes round again. Here two screens are left
         alone if their most alike pictures and words suggest that they share an item.
         """
-        features, ages = zip(*map(self._stimuli, KINDS), strict=True)
-        inputs = [self.normalisers[kind](its) for kind, its in zip(KINDS, features, strict=True)]
-        age = np.concatenate(ages)
+        age = np.concatenate([seen, heard])
         rejected = np.array([rejected for _, rejected in self._screens])
-        likeness = np.ma.masked_invalid([self._likeness(*sense) for sense in zip(inputs, ages, strict=True)])
-        unrelated = (likeness.mean(axis=0) < _REPEAT_COSINE).filled(False) & ~rejected & ~rejected[:, None]
-        heard = np.arange(len(age)) >= len(ages[0])
-        same_screen, across = age[:, None] == age, heard[:, None] != heard
+        unrelated = (np.ma.masked_invalid(likeness).mean(axis=0) < _REPEAT_COSINE).filled(False)
+        unrelated &= ~rejected & ~rejected[:, None]
+        is_word = np.arange(len(age)) >= len(seen)
+        same_screen, across = age[:, None] == age, is_word[:, None] != is_word
         together = same_screen & across & ~rejected[age]
         apart = np.where(same_screen, ~together, unrelated[age][:, age])
         np.fill_diagonal(apart, False)
@@ -113,15 +116,11 @@ class ReplayBuffer:
 
     def _likeness(self, inputs: np.ndarray, ages: np.ndarray) -> np.ndarray:
         """[screens, screens]: the greatest cosine between their stimuli; -inf where one has none."""
-        unit = _unit(inputs)
+        units = unit(inputs)
         likeness = np.full((len(self._screens),) * 2, -np.inf)
-        np.maximum.at(likeness, (ages[:, None], ages), unit @ unit.T)
+        np.maximum.at(likeness, (ages[:, None], ages), units @ units.T)
         return likeness
 
 
 def _mean(units: np.ndarray) -> np.ndarray:
     return units.sum(axis=0) / (len(units) + _PRIOR_STIMULI)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

@@ -121,8 +121,6 @@ def _all_pairs(chosen: Sequence[Fixation], settings: TrainingSettings, random: G
     for fixation, places in zip(chosen, random.random((len(chosen), settings.frames)), strict=True):
         moments += [_frame(fixation, fixation.start + int(place * len(fixation.frames))) for place in places]
         moments += _words(fixation)
-    if settings.turn_frames:  # each will be turned its own way, so even one still picture makes two inputs
-        moments = [_Moment(moment.time, moment.window, moment.content.view()) for moment in moments]
     first, second = torch.triu_indices(len(moments), len(moments), 1)
     return _batch(moments, first, second)
 

@@ -29,7 +29,6 @@ class TrainingSettings:
     margin: float = MARGIN
     push: tuple[float, float] = (PUSH, 0.5)  # high to part confusable objects, then low to tighten each
     learning_rate: float = 3e-3
-    turn_frames: bool = False  # also see each frame rotated, mirrored and with its colours swapped
 
     def __post_init__(self) -> None:
         if self.sampling not in get_args(Sampling):

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yoked_machine.learners.stum.augmentation import turned
 from yoked_machine.learners.stum.encoders import Encoder, Encoders
 from yoked_machine.learners.stum.losses import balance, contrastive_terms, distances
 from yoked_machine.learners.stum.optimising import descend, pace
@@ -29,10 +28,9 @@ def train(
 
     def loss(numbered: tuple[int, Batch], random: np.random.Generator) -> Tensor:
         step, batch = numbered
-        frames = [turned(frame, random) for frame in batch.frames] if settings.turn_frames else batch.frames
         features = []
-        if frames:
-            features.append(_features(encoders.image, torch.from_numpy(np.stack(frames))))
+        if batch.frames:
+            features.append(_features(encoders.image, torch.from_numpy(np.stack(batch.frames))))
         if batch.words:
             features.append(_features(encoders.audio, revoiced(disturbed(batch.words, random), random)))
         pairs = batch.pairs

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from PIL import ImageOps
 
 from yoked_core.errors import YokedError
 from yoked_machine.block import Trial, take_block
@@ -11,10 +12,12 @@ from yoked_machine.last_layer import LastLayer
 from yoked_machine.learners.stum import timeline
 from yoked_machine.learners.stum.learner import Hyperparameters, StumLearner
 from yoked_machine.learners.stum.losses import PUSH
+from yoked_machine.learners.stum.pretrained import read_heads
 from yoked_machine.learners.stum.recipe import FrozenSettings, StumSettings, stum_recipe
 from yoked_machine.learners.stum.replay import SCREENS, ReplayBuffer
 from yoked_machine.learners.triplet.settings import TripletSettings
 from yoked_machine.protocol import Percept, Screen
+from yoked_machine.vectors import unit
 from yoked_stimuli.audio import load_audio
 from yoked_stimuli.builtin import OBJECTS, WORDS
 from yoked_stimuli.images import load_image
@@ -112,6 +115,17 @@ def test_the_right_word_keeps_most_of_its_lead_when_all_the_options_share_a_new_
     assert new[0] - new[1:].mean() > 0.6 * (usual[0] - usual[1:].mean())
 
 
+def test_a_word_that_better_names_another_picture_is_passed_over(world):
+    """One option is a blend of two names, and the other is too faint to be nearer to any picture."""
+    learner, _ = world.taught(world.screens(range(5)))
+    names = world.prototypes["audio"]
+    blend, faint = 0.8 * names[0] + names[1], 0.3 * names[0] + 2 * world.random.normal(size=WIDTH)
+    words = [Percept("audio", np.empty(0), {"audio": name}) for name in (blend, faint, *names[2:])]
+    picture = world.percept("image", 0)
+    assert np.argmax(learner._embed(words, own_mean=True) @ learner._embed([picture])[0]) == 0
+    assert np.argmax(learner.score(picture, words, 0)) == 1
+
+
 def test_steps_follow_the_looks_and_listens_in_order():
     assert timeline.ticks(look(3.5, 0.5, 2)) == [()] * 2 + [(0,)] * 12
     assert timeline.ticks(look(5, 0, 1)) == [(0,)] * 12 + [()] * 4
@@ -145,9 +159,8 @@ def test_each_word_of_a_fuller_screen_has_its_own_ticks():
 def test_an_item_is_never_its_own_negative_in_any_order(world, items):
     buffer = ReplayBuffer(world.layers)
     for screen in world.screens(items):
-        buffer.add([*screen.images, *screen.words])
+        apart = buffer.add([*screen.images, *screen.words]).apart
     same = np.equal.outer(items[::-1] * 2, items[::-1] * 2)
-    apart = buffer.replay().apart
     assert not apart[same].any()
     assert apart[~same].mean() > 0.9
 
@@ -155,8 +168,8 @@ def test_an_item_is_never_its_own_negative_in_any_order(world, items):
 def test_the_buffer_stays_bounded(world):
     buffer = ReplayBuffer(world.layers)
     for _ in range(2 * SCREENS):
-        buffer.add([world.percept("image", 0)])
-    assert len(buffer.replay().age) == SCREENS
+        replay = buffer.add([world.percept("image", 0)])
+    assert len(replay.age) == SCREENS
 
 
 def test_it_learns_from_screens_that_are_each_ambiguous(world):
@@ -209,10 +222,9 @@ def test_the_seed_decides_the_scores_and_scoring_changes_nothing(world):
 def test_a_step_has_the_gradient_of_equation_4_written_plainly(world):
     learner = StumLearner(world.layers, replace(HYPERPARAMETERS, dropout=0, rows=3, margin=1.5), 0, "cpu")
     for screen in world.screens(range(3)):
-        learner._buffer.add([*screen.images, *screen.words])
+        replay = learner._buffer.add([*screen.images, *screen.words])
     bank = learner._buffer.normalisers["audio"].bank = learner._buffer.normalisers["audio"].bank[:1]
     pictures = learner._buffer.normalisers["image"].bank = learner._buffer.normalisers["image"].bank[:1]
-    replay = learner._buffer.replay()
     apart = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], bool)
     learner._step(replace(replay, apart=np.tile(apart, (2, 2))), np.arange(5))
 
@@ -269,6 +281,17 @@ def test_the_shipped_weights_name_new_variants_in_a_new_voice_after_one_exposure
         learner.study(Screen((picture[0],), (word[0],), ((0.5, 2),), 4))
     answers = [np.argmax(learner.score(picture[1], [word[1] for word in words], 0)) for picture in pictures]
     assert np.mean(np.equal(answers, range(10))) >= 0.7
+
+
+def test_the_shipped_weights_see_an_object_alike_in_every_variant_and_tell_grey_ones_on_black_apart(tmp_path):
+    recipe = stum_recipe(StumSettings(), tmp_path)
+    see, centre = recipe.features["image"].load("cpu"), read_heads(recipe.files[0])["image"].mean
+    pictures = [ImageOps.invert(load_image(one.path).convert("L")) for one in find_images(OBJECTS)[:8]]
+    seen = [[see(np.asarray(v.image)) for v in make_variants(one, 0, 2, 160)] for one in pictures]
+    first, second = unit(np.array(seen) - centre).transpose(1, 0, 2)
+    cosines = first @ second.T
+    assert cosines.diagonal().min() > 0.9
+    assert cosines[~np.eye(8, dtype=bool)].mean() < 0.6
 
 
 def test_wrong_weights_are_named(tmp_path):

@@ -11,6 +11,7 @@ from yoked_machine.learners.stum.hearing import window
 from yoked_machine.learners.stum.pretrained import read_heads
 from yoked_machine.learners.stum.recipe import StumSettings, stum_recipe
 from yoked_machine.learners.stum.recitation import align, recite
+from yoked_machine.learners.stum.restyling import restyled
 from yoked_machine.learners.stum.revoicing import disturbed, revoiced
 from yoked_machine.learners.stum.time_delay import EvenPace, TimeDelay
 
@@ -53,6 +54,18 @@ def test_revoicing_changes_each_word_its_own_way_and_keeps_its_tune():
     first, second = (sounds[:, middle + step].argmax(dim=1) for step in (-4, 4))
     assert len(first.unique()) > 3
     assert (first - 12).abs().median() <= 3 and (second - 36).abs().median() <= 5
+
+
+@pytest.mark.parametrize("backdrop", [255, 0])
+def test_restyling_changes_all_of_an_objects_views_alike_and_keeps_the_backdrop_plain(backdrop):
+    view = np.full((128, 128, 3), backdrop, np.uint8)
+    view[40:88, 50:78] = (200, 60, 60)
+    random = np.random.default_rng(0)
+    styles = np.array([restyled([view, view.copy()], random) for _ in range(30)])
+    assert np.array_equal(styles[:, 0], styles[:, 1])
+    assert (styles[:, 0, :8] == styles[:, 0, :1, :1]).all()
+    assert {0, 255} <= set(styles[:, 0, 0, 0, 0])
+    assert len({tuple(colour) for colour in styles[:, 0, 64, 64]}) > 25
 
 
 def test_the_audio_networks_input_ignores_pace_and_pauses():
