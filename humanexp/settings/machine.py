@@ -17,8 +17,8 @@ REVISIONS = {
     "episodic": 2,
     "stum": 4,
     "stum-frozen": 4,
-    "associative": 1,
-    "hypothesis": 1,
+    "associative": 2,
+    "hypothesis": 2,
 }
 
 

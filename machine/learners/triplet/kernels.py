@@ -4,19 +4,29 @@ A branch's inputs are the anchor, the other positives and then a negative for ea
 first few steps most triplets have no loss, and a bound shows that without embedding their negatives whole.
 """
 
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
 
-_compiled = njit(cache=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
 _ROUND = 32  # outputs that are computed before the bound is tried again
 
+F = TypeVar("F", bound=Callable)
 Fed = tuple[np.ndarray, np.ndarray, np.ndarray]  # weight (outputs, width), bias, and inputs (inputs, width)
 Embedded = tuple[np.ndarray, np.ndarray]  # unit vectors (inputs, outputs), and the lengths that they had
 Gradient = tuple[np.ndarray, np.ndarray]  # the inputs that have one, and d loss / d output (those, outputs)
 Trained = tuple[np.ndarray, np.ndarray, np.ndarray]  # parameters, and Adam's two moments
 Four = tuple[Any, Any, Any, Any]  # products go four rows by four, which a processor keeps in its registers
+
+
+def _compiled(function: F) -> F:
+    """Where Numba has no folder to write in, as on some clusters, each process compiles for itself."""
+    compiled = njit(fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")(function)
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(F, compiled)
 
 
 @_compiled

@@ -1,3 +1,4 @@
+import runpy
 from types import SimpleNamespace
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 import torch
 
 from tests.machine.learners.triplet.plain import PlainTransfer
+from yoked_machine.learners.triplet import kernels
 from yoked_machine.learners.triplet.sampling import History, draw_batches
 from yoked_machine.learners.triplet.transfer import Transfer
 
@@ -87,3 +89,9 @@ def test_a_fuller_screen_trains_each_combination_and_nothing_on_it_is_a_negative
     assert len(set(zip(*drawn.rows[:, :, 0], strict=True))) == 25
     negatives = drawn.rows[:, :, -60:] - BANK
     assert set(negatives[negatives >= 0]) == {1}
+
+
+def test_the_kernels_run_where_numba_has_no_folder_for_its_cache(monkeypatch):
+    monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
+    alone = runpy.run_path(kernels.__file__)
+    assert alone["_dot"](np.arange(3.0), np.ones(3)) == 3
