@@ -1,8 +1,10 @@
 """The list of a study's own stimulus files."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
+from itertools import count
 from pathlib import Path
 from typing import Literal, cast
 
@@ -38,10 +40,21 @@ class Stimulus:
 
 
 def numbered_speakers(stimuli: Iterable[Stimulus]) -> dict[str, str]:
-    """What pages and exports call each speaker. They are in the order of hashes, which hints at no name."""
+    """What pages and exports call each speaker.
+
+    The speaker of a word that was named dax_speaker2 keeps that number, unless another import gave it to
+    somebody else. The others are in the order of hashes, which hints at no name.
+    """
     clean = sorted((one for one in stimuli if one.speaker and not one.probe), key=lambda one: one.sha256)
-    speakers = dict.fromkeys(one.speaker for one in clean)
-    return {speaker: f"speaker {number}" for number, speaker in enumerate(speakers, 1)}
+    numbers: dict[str, int] = {}
+    for one in clean:
+        if (named := re.search(r"_speaker(\d+)$", one.name)) and int(named[1]) not in numbers.values():
+            numbers.setdefault(one.speaker, int(named[1]))
+    free = (number for number in count(1) if number not in numbers.values())
+    for one in clean:
+        if one.speaker not in numbers:
+            numbers[one.speaker] = next(free)
+    return {speaker: f"speaker {number}" for speaker, number in numbers.items()}
 
 
 def stored_file(kind: Kind, identifier: str) -> str:

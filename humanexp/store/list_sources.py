@@ -113,7 +113,7 @@ class ListSources:
 def read_items(path: Path, stimuli: Sequence[Stimulus]) -> list[Item]:
     from yoked_stimuli.importing.pairs import read_pairs
 
-    return [Item(object=p.object, word=p.word, labels=p.conditions) for p in read_pairs(path, stimuli)]
+    return [Item(object=p.object, word=p.word, labels=p.labels) for p in read_pairs(path, stimuli)]
 
 
 def _flat(holder: Lists | Settings) -> dict[str, Any]:

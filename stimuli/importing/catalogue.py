@@ -171,10 +171,8 @@ def _stored(folder: Path) -> Catalogue:
         source = Source(stimulus.name, folder / stimulus.file, stimulus.speaker)
         original = stimulus.original.rpartition(".")[0]
         aliases = _aliases(source) | {original, original.rpartition("/")[2]} - {""}
-        if stimulus.probe or (
-            designed and stimulus.stimulus not in designed
-        ):  # a name means the design's own
-            aliases = set()
+        if stimulus.probe or (designed and stimulus.stimulus not in designed):
+            aliases = set()  # a name means the design's own
         catalogue.stored[source.path] = stimulus
         catalogue.entries[stimulus.kind].append(
             Entry(source.path, _relative(source.path, folder), tuple(sorted(aliases)), source)

@@ -1,4 +1,4 @@
-"""A user's own pairing of objects with words, and the conditions that go with each pair."""
+"""A user's own pairing of objects with words, and the labels that go with each pair."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _MAX_SUGGESTIONS = 20  # each one searches every name
 class Pair:
     object: str
     word: str
-    conditions: dict[str, str]  # the further columns, under lower-case names
+    labels: dict[str, str]  # the further columns, under lower-case names
 
 
 def read_pairs(path: str | Path, stimuli: Iterable[Stimulus]) -> list[Pair]:
@@ -31,8 +31,8 @@ def read_pairs(path: str | Path, stimuli: Iterable[Stimulus]) -> list[Pair]:
     for stimulus in stimuli:
         if not stimulus.practice:
             known["object" if stimulus.kind == "image" else "word"].add(stimulus.name)
-    conditions = [column for column in rows[0].cells if column not in _COLUMNS]
-    conditions = [column for column in conditions if any(row[column] for row in rows)]
+    labels = [column for column in rows[0].cells if column not in _COLUMNS]
+    labels = [column for column in labels if any(row[column] for row in rows)]
     remarks = Remarks()
     lines: dict[tuple[str, str], int] = {}
     levels: dict[tuple[str, str], str] = {}
@@ -48,15 +48,13 @@ def read_pairs(path: str | Path, stimuli: Iterable[Stimulus]) -> list[Pair]:
                 remarks.problems.append(f"{where}: there is no {column} {name!r}. {_advice(name, choices)}")
             elif (line := lines.setdefault((column, name), row.number)) != row.number:
                 remarks.problems.append(f"{where}: the {column} '{name}' is in row {line} too. Use it once.")
-        for column in conditions:
+        for column in labels:
             level = clean(row[column])
             if (usual := levels.setdefault((column, spelling_key(level)), level)) != level:
                 remarks.problems.append(
                     f"{where}: the {column} {level!r} would count apart from {usual!r}. Spell them alike."
                 )
-        pairs.append(
-            Pair(names["object"], names["word"], {column: clean(row[column]) for column in conditions})
-        )
+        pairs.append(Pair(names["object"], names["word"], {column: clean(row[column]) for column in labels}))
     remarks.raise_problems()
     return pairs
 
