@@ -27,13 +27,12 @@ def turned(frame: Frame, random: Generator) -> Frame:
 
 def all_round(frame: Frame) -> list[Frame]:
     """The frame at evenly spaced angles. Each order of its channels comes as often mirrored as not."""
-    steps = (cmath.rect(sum(_SCALES) / 2, 2 * math.pi * number / _ANGLES) for number in range(_ANGLES))
-    return [
-        _posed(
-            frame, step, _CENTRE, sum(divmod(number, len(_ORDERS))) % 2 == 1, _ORDERS[number % len(_ORDERS)]
-        )
-        for number, step in enumerate(steps)
-    ]
+    frames = []
+    for number in range(_ANGLES):
+        lap, place = divmod(number, len(_ORDERS))
+        step = cmath.rect(sum(_SCALES) / 2, 2 * math.pi * number / _ANGLES)
+        frames.append(_posed(frame, step, _CENTRE, (lap + place) % 2 == 1, _ORDERS[place]))
+    return frames
 
 
 def _posed(frame: Frame, step: complex, centre: complex, mirrored: bool, order: Sequence[int]) -> Frame:

@@ -62,11 +62,11 @@ class StumLearner:
         self._train(self._buffer.add([image, word], rejected=True), [[0]] * VOICED_TICKS[0])
 
     def score(self, query: Percept, options: Sequence[Percept], time_s: float) -> list[float]:
-        """How far a picture and a word are nearer than that word is to the pictures studied, in log-odds.
+        """The log-odds that the word names this picture rather than one in the buffer (Luce 1959).
 
-        This is Luce's (1959) choice rule. Among pictures it picks the nearest. Among words it passes over
-        one that is a better name for another picture. Words to choose from are centred on their own mean,
-        which takes away some of a new voice.
+        Among pictures that picks the nearest. Among words it passes over one that is a better name for
+        another picture. Words to choose from are centred on their own mean, which takes away some of a
+        new voice.
         """
         asked, offered = self._embed([query]), self._embed(options, own_mean=query.kind == "image")
         words = asked if query.kind == "audio" else offered

@@ -95,8 +95,7 @@ def _compress(heard: np.ndarray) -> np.ndarray:
 def _whitening(bank: np.ndarray) -> np.ndarray:
     """The matrix that decorrelates the image front's activations (ZCA).
 
-    They vary in so few directions that two objects often have a cosine of 0.7, and the few steps that a
-    screen allows could not then part them.
+    They vary in few directions, so objects would be too alike for the few steps that a screen allows.
     """
     variances, axes = np.linalg.eigh(np.cov(bank.T))
     whitening = axes / np.sqrt(variances / variances.mean() + _SHRINKAGE) @ axes.T

@@ -22,8 +22,8 @@ _RIDGE = 0.02  # the smaller, the finer the differences between pictures that ar
 class Normaliser:
     """Centres one sense's features on the stimuli in the buffer, and whitens them (ZCA) among some of those.
 
-    A new set of stimuli is alike in being new, and varies in few directions: two photographs often have a
-    cosine of 0.7. Training on one would draw the others along, and a screen has too few steps to part them.
+    A new set of stimuli is alike in being new, and varies in few directions. Training on one would draw the
+    others along, and a screen has too few steps to part them.
     """
 
     def __init__(self, layer: LastLayer) -> None:
