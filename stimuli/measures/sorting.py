@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from yoked_core.errors import YokedError
+from yoked_core.vectors import unit
 from yoked_stimuli.audio import load_audio
 from yoked_stimuli.measures.warping import cepstra, warped_distances
 
@@ -31,7 +32,7 @@ def sorted_by_speaker(grid: Mapping[tuple[str, str], Path]) -> bool:
         return False
     features -= features.mean(axis=1, keepdims=True)
     features /= features.std(axis=(0, 1)) + 1e-6
-    features /= np.linalg.norm(features, axis=2, keepdims=True) + 1e-9
+    features = unit(features)
     means = []
     for side in (0, 1):
         pairs = [(a, b) for a, b in combinations(range(len(keys)), 2) if keys[a][side] == keys[b][side]]

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from yoked_core.vectors import unit
 from yoked_stimuli.measures.shortlist import shortlist
 from yoked_stimuli.measures.speech_findings import (
     MISMATCH_ABOVE,
@@ -77,7 +78,7 @@ def audit_speech(utterances: Sequence[Utterance]) -> SpeechAudit:
     baseline = compared.to_recordings(everyone, _baseline_recordings(word)) + 1e-6
     rough = features[:, ::2].reshape(len(word), -1)
     centres = np.stack([rough[own_rows].mean(axis=0) for own_rows in rows])
-    centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9
+    centres = unit(centres)
     competitor, to_competitor = _competitors(compared, _nearest(rough, centres, word))
     ratios = _excuse_consistent_takes(
         compared, np.stack([own / baseline, own / (to_competitor + 1e-6)], axis=1), baseline

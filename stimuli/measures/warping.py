@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
+from yoked_core.vectors import unit
 from yoked_stimuli.audio import resample
 from yoked_stimuli.measures.stretching import stretch
 
@@ -52,7 +53,7 @@ def without_voice(features: np.ndarray, speakers: Sequence[int], words: Sequence
         if len(said[speaker]) >= _FEWEST_WORDS:
             result[own] = _standardise(features[own])
     result *= _WEIGHTS
-    return result / (np.linalg.norm(result, axis=2, keepdims=True) + 1e-9)
+    return unit(result)
 
 
 def warped_distances(features: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from yoked_core.vectors import unit
 from yoked_machine.learners.episodic.alignment import warped_cost
 from yoked_machine.protocol import Percept
-from yoked_machine.vectors import unit
 from yoked_stimuli.measures.stretching import stretch
 
 _STEPS = 32

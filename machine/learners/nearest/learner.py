@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.special import softmax
 
+from yoked_core.vectors import unit
 from yoked_machine.protocol import Percept, Screen
-from yoked_machine.vectors import unit
 from yoked_stimuli.manifest import KINDS, Kind
 
 _SHARPNESS = 30.0  # turns cosines into log-odds, so that the nearest neighbour all but decides

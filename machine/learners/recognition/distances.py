@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
+from yoked_core.vectors import unit
 from yoked_machine.learners.episodic.alignment import warped_cost
 from yoked_machine.protocol import Percept
-from yoked_machine.vectors import unit
 from yoked_stimuli.measures.stretching import stretch
 
 _STEPS = 24  # every recording is stretched to this length before two are aligned

@@ -8,13 +8,13 @@ import torch
 from scipy.special import logsumexp
 from torch import Tensor
 
+from yoked_core.vectors import unit
 from yoked_machine.compute import linear
 from yoked_machine.last_layer import LastLayer
 from yoked_machine.learners.stum.losses import NEAREST, balance, contrastive_terms, distance_at
 from yoked_machine.learners.stum.replay import Replay, ReplayBuffer
 from yoked_machine.learners.stum.timeline import VOICED_TICKS, ticks
 from yoked_machine.protocol import Effort, Percept, Screen
-from yoked_machine.vectors import unit
 from yoked_stimuli.manifest import KINDS, Kind
 
 _RECALLED = 15  # earlier screens in a step

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from yoked_core.vectors import unit
 from yoked_machine.last_layer import LastLayer
 from yoked_machine.protocol import Percept
-from yoked_machine.vectors import unit
 from yoked_stimuli.manifest import KINDS, Kind
 
 SCREENS = 61  # the present one, and those that can be recalled

@@ -3,10 +3,10 @@
 import numpy as np
 import torch
 
+from yoked_core.vectors import unit
 from yoked_machine.compute import linear
 from yoked_machine.last_layer import LastLayer
 from yoked_machine.protocol import Percept
-from yoked_machine.vectors import unit
 
 _ROOM = 64  # for studied stimuli, at first
 

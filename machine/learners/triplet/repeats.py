@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from yoked_machine.vectors import unit
+from yoked_core.vectors import unit
 
 # Cosines between inputs that are centred on what has been studied.
 _SAME_ALONE = (0.6, 0.5)  # of a picture, and of a word, on their own

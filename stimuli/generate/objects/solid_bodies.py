@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
+from yoked_core.vectors import unit
 from yoked_stimuli.generate.objects.parts import (
     EXTRA,
     MAIN,
@@ -36,7 +37,6 @@ from yoked_stimuli.generate.objects.surfaces import (
     smooth,
     spun,
     tube,
-    unit,
 )
 
 

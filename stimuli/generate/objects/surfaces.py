@@ -7,14 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import CubicSpline
 
+from yoked_core.vectors import unit
+
 X, Y, Z = np.eye(3)
 
 _TIP = 3e-3  # a row of no width would leave its points without a normal
-
-
-def unit(vectors: ArrayLike) -> np.ndarray:
-    vectors = np.asarray(vectors, float)
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 def angles(count: int) -> np.ndarray:

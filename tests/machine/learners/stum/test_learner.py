@@ -7,6 +7,7 @@ import torch
 from PIL import ImageOps
 
 from yoked_core.errors import YokedError
+from yoked_core.vectors import unit
 from yoked_machine.block import Trial, take_block
 from yoked_machine.last_layer import LastLayer
 from yoked_machine.learners.stum import timeline
@@ -17,7 +18,6 @@ from yoked_machine.learners.stum.recipe import FrozenSettings, StumSettings, stu
 from yoked_machine.learners.stum.replay import SCREENS, ReplayBuffer
 from yoked_machine.learners.triplet.settings import TripletSettings
 from yoked_machine.protocol import Percept, Screen
-from yoked_machine.vectors import unit
 from yoked_stimuli.audio import load_audio
 from yoked_stimuli.builtin import OBJECTS, WORDS
 from yoked_stimuli.images import load_image

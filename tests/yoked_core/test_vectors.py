@@ -1,6 +1,6 @@
 import numpy as np
 
-from yoked_machine.vectors import unit
+from yoked_core.vectors import unit
 
 
 def test_each_vector_is_scaled_along_the_last_axis_and_zeros_stay_zeros():
