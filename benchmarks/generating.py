@@ -18,10 +18,17 @@ GENERATE = "import sys, yoked; yoked.generate_stimuli(sys.argv[1], objects=int(s
 
 
 def measure(checkout: Path, objects: int) -> tuple[float, float]:
-    """Wall and processor seconds. Python looks for `yoked` in the working folder first."""
-    with tempfile.TemporaryDirectory() as out:
+    """Wall and processor seconds.
+
+    Python looks in the working folder first. Each of the checkout's folders is linked there under both names
+    that a version may import it by, such as `stimuli` and `yoked_stimuli`, so none is the installed one.
+    """
+    with tempfile.TemporaryDirectory() as work:
+        for package in (path.parent for path in checkout.resolve().glob("*/__init__.py")):
+            for name in (package.name, f"yoked_{package.name}"):
+                Path(work, name).symlink_to(package)
         start, before = time.perf_counter(), os.times()
-        subprocess.run([sys.executable, "-c", GENERATE, out, str(objects)], cwd=checkout, check=True)
+        subprocess.run([sys.executable, "-c", GENERATE, "set", str(objects)], cwd=work, check=True)
         wall, after = time.perf_counter() - start, os.times()
     return wall, after.children_user + after.children_system - before.children_user - before.children_system
 
