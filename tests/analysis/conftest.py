@@ -1,16 +1,8 @@
 import pandas as pd
 import pytest
 
-from tests.factories import make_stimuli
 from yoked_analysis import results
 from yoked_analysis.report import drawing
-from yoked_humanexp.design.lists import build_lists
-from yoked_humanexp.settings.design import Design
-
-
-@pytest.fixture(scope="session")
-def lists():
-    return build_lists(Design(), make_stimuli()).lists
 
 
 @pytest.fixture

@@ -3,13 +3,13 @@ import json
 import pandas as pd
 import pytest
 
-from tests.analysis.own_design import STEPS, add_own, enrol_own, own_study, step
+from tests.analysis.own_design import STEPS, add_own, asked, own_study
 from tests.analysis.runs import add_learner
 from tests.factories import add_person, rewrite_events
+from tests.humanexp.session.designs import enrol_on
 from yoked_analysis.sources.labels import column_for
 from yoked_analysis.sources.sessions import only_counted
 from yoked_analysis.sources.study import read_study
-from yoked_humanexp.schedule.step import numbered
 from yoked_humanexp.session.imported import Reported, imported_log
 from yoked_humanexp.settings.machine import REVISIONS
 from yoked_humanexp.store import removal
@@ -76,7 +76,7 @@ def test_the_delay_is_a_number_and_a_label(study):
 
 def test_repeats_to_a_criterion_are_rows_of_their_own(study):
     hard = {"criterion": 1, "max_repeats": 2}
-    steps = numbered(step("IR", [0, 1, 2, 3], [n % 4], n % 4, settings=hard) for n in range(12))
+    steps = [asked("IR", [0, 1, 2, 3], [n % 4], n % 4, **hard) for n in range(12)]
     add_own(study, "a", steps)
     trials = read_study(study).trials
     assert trials.groupby("attempt").size().to_dict() == {"1": 12, "2": 12, "3": 12}
@@ -84,7 +84,7 @@ def test_repeats_to_a_criterion_are_rows_of_their_own(study):
 
 
 def test_what_another_tool_did_not_record_stays_empty(study):
-    session = enrol_own(study, "a")
+    session = enrol_on(study, STEPS, "a")
     stored = session.path / "schedule.json"
     stored.write_text(json.dumps(json.loads(stored.read_text()) | {"imported": True, "list_number": None}))
     reports = [Reported(each.answer, rt_s=each.answer and 1.5) for each in STEPS]
@@ -114,8 +114,8 @@ def test_drop_outs_are_marked_the_damaged_named_and_refusals_only_counted(study)
     quit_early, torn = add_own(study, "quit"), add_own(study, "torn")
     rewrite_events(quit_early, lambda log: log[: [e.get("screen") for e in log].index("1/trial/3")])
     rewrite_events(torn, lambda log: [e for e in log if e.get("screen") != "1/trial/2"])
-    enrol_own(study, "undecided")
-    decline(study, enrol_own(study, "refused"))
+    enrol_on(study, STEPS, "undecided")
+    decline(study, enrol_on(study, STEPS, "refused"))
     data = read_study(study)
     statuses = dict(zip(data.participants["participant"], data.participants["status"], strict=True))
     assert statuses == {"whole": "analysed", "quit": "unfinished", "torn": "damaged"}

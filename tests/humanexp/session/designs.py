@@ -1,4 +1,4 @@
-"""Hand-made schedules on a test study's stimuli, and ways through them with no window."""
+"""Small schedules on a test study's stimuli, and ways through them with no window."""
 
 from contextlib import contextmanager
 
@@ -13,19 +13,19 @@ from yoked_humanexp.tasks.controls import Controls
 from yoked_humanexp.view.widgets import Control
 
 
-def step(task, pictures=(), words=(), answer=None, **more):
+def step(task, pictures=(), words=(), answer=None, speaker=0, **more):
     """Pictures and words are the numbers of items, and so is the answer of IR and AR."""
     settings = {name: more.pop(name) for name in list(more) if name in StepSettings.model_fields}
-    images, audio = tuple(f"i{n}-0" for n in pictures), tuple(f"a{n}-0-0" for n in words)
+    images, audio = tuple(f"i{n}-0" for n in pictures), tuple(f"a{n}-{speaker}-0" for n in words)
     if isinstance(answer, int):
-        answer = f"i{answer}-0" if task == "IR" else f"a{answer}-0-0"
+        answer = f"i{answer}-0" if task == "IR" else f"a{answer}-{speaker}-0"
     return Step(
         task=task, images=images, audio=audio, answer=answer, settings=StepSettings(**settings), **more
     )
 
 
-def enrol_on(study, steps, participant="p1", source="human"):
-    schedule = Schedule(list_number=1, steps=numbered(steps))
+def enrol_on(study, steps, participant="p1", source="human", **labels):
+    schedule = Schedule(list_number=1, steps=numbered(steps), labels=labels)
     with study.locked():
         return create_session(study, study.path / "sessions" / participant, source, schedule)
 

@@ -76,8 +76,8 @@ class Associations:
         strength = words @ self.table @ pictures.T
         other_pictures = (words @ self.table.sum(axis=1))[:, None] - strength
         other_words = pictures @ self.table.sum(axis=0) - strength
-        rivals = ((1 + other_pictures) * (1 + other_words)) ** self.v["competition"]
-        return ((1 + strength) / rivals) ** self.v["focus"]
+        competitors = ((1 + other_pictures) * (1 + other_words)) ** self.v["competition"]
+        return ((1 + strength) / competitors) ** self.v["focus"]
 
     def learn(self, rows, columns, attention, weight):
         for _ in range(2):

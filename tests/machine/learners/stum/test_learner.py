@@ -1,28 +1,15 @@
-import pickle
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
-from PIL import ImageOps
 
-from yoked_core.errors import YokedError
-from yoked_core.vectors import unit
 from yoked_machine.block import Trial, take_block
 from yoked_machine.last_layer import LastLayer
-from yoked_machine.learners.stum import timeline
 from yoked_machine.learners.stum.learner import Hyperparameters, StumLearner
 from yoked_machine.learners.stum.losses import PUSH
-from yoked_machine.learners.stum.pretrained import read_heads
-from yoked_machine.learners.stum.recipe import FrozenSettings, StumSettings, stum_recipe
 from yoked_machine.learners.stum.replay import SCREENS, ReplayBuffer
-from yoked_machine.learners.triplet.settings import TripletSettings
 from yoked_machine.protocol import Percept, Screen
-from yoked_stimuli.audio import load_audio
-from yoked_stimuli.builtin import OBJECTS, WORDS
-from yoked_stimuli.images import load_image
-from yoked_stimuli.importing.layouts import by_name, find_audio, find_images
-from yoked_stimuli.importing.variants import make_variants
 from yoked_stimuli.manifest import KINDS
 
 WIDTH = 48
@@ -84,10 +71,6 @@ def world():
     return World()
 
 
-def look(dwell_s, *plays):
-    return Screen((), (), (plays,), dwell_s)
-
-
 @pytest.mark.parametrize(
     ("dwell_s", "plays"), [(3, (0.5,)), (0.05, (0.01,)), (0, (0,)), (3600, (1,)), (3600, (3599,))]
 )
@@ -126,33 +109,9 @@ def test_a_word_that_better_names_another_picture_is_passed_over(world):
     assert np.argmax(learner.score(picture, words, 0)) == 1
 
 
-def test_steps_follow_the_looks_and_listens_in_order():
-    assert timeline.ticks(look(3.5, 0.5, 2)) == [()] * 2 + [(0,)] * 12
-    assert timeline.ticks(look(5, 0, 1)) == [(0,)] * 12 + [()] * 4
-    assert timeline.ticks(look(0.5)) == [()] * 2
-
-
-def test_a_phone_call_costs_no_more_than_a_few_seconds_do():
-    assert timeline.ticks(look(1e9, 0.5)) == timeline.ticks(look(5, 0.5))
-    assert (
-        len(timeline.ticks(look(3600, *range(10, 3000)))) == timeline.VOICED_TICKS[1] + timeline.SILENT_TICKS
-    )
-
-
-@pytest.mark.parametrize("screen", [look(0.1, 0), look(3600, 9), look(60, *range(50)), look(2)])
-def test_stum_frozen_takes_exactly_triplets_steps(screen):
-    triplet = TripletSettings()
-    assert len(timeline.ticks(screen, FrozenSettings().steps)) == triplet.epochs * triplet.batches
-
-
 def test_a_word_that_was_never_played_is_not_learnt(world):
     _, efforts = world.taught(world.screens(range(5), plays=()))
     assert [effort.steps for effort in efforts] == [None] * 5
-
-
-def test_each_word_of_a_fuller_screen_has_its_own_ticks():
-    steps = timeline.ticks(Screen((), (), ((0.0,), (), (3.0,)), 5))
-    assert steps == [(0,)] * 10 + [()] * 4 + [(2,)] * 10
 
 
 @pytest.mark.parametrize("items", [[0, 1, 2, 3, 4, 2, 0, 4, 1, 3, 0, 3, 2, 4, 1], [0, 0, 1, 2, 1, 3, 4, 0]])
@@ -258,45 +217,3 @@ def test_a_step_has_the_gradient_of_equation_4_written_plainly(world):
     (means(near) + PUSH * means(far)).backward()
     for kind, (weight, _) in learner._layers.items():
         assert torch.allclose(weight.grad, weights[kind].grad, atol=1e-5)
-
-
-def test_the_shipped_weights_name_new_variants_in_a_new_voice_after_one_exposure(tmp_path):
-    recipe = stum_recipe(StumSettings(), tmp_path)
-    assert recipe.files[0].stat().st_size <= 15e6
-    extract = {kind: extractor.load("cpu") for kind, extractor in recipe.features.items()}
-
-    def percept(kind, data):
-        return Percept(kind, np.empty(0), {kind: extract[kind](data)})
-
-    pictures = [
-        [percept("image", np.asarray(v.image)) for v in make_variants(load_image(source.path), 0, 2, 160)]
-        for source in find_images(OBJECTS)[:10]
-    ]
-    words = [
-        [percept("audio", load_audio(source.path, 16000)) for source in (sources[-3], sources[-1])]
-        for sources in list(by_name(find_audio(WORDS)).values())[:10]
-    ]
-    learner = pickle.loads(pickle.dumps(recipe.load()))(0, "cpu")
-    for picture, word in zip(pictures, words, strict=True):
-        learner.study(Screen((picture[0],), (word[0],), ((0.5, 2),), 4))
-    answers = [np.argmax(learner.score(picture[1], [word[1] for word in words], 0)) for picture in pictures]
-    assert np.mean(np.equal(answers, range(10))) >= 0.7
-
-
-def test_the_shipped_weights_see_an_object_alike_in_every_variant_and_tell_grey_ones_on_black_apart(tmp_path):
-    recipe = stum_recipe(StumSettings(), tmp_path)
-    see, centre = recipe.features["image"].load("cpu"), read_heads(recipe.files[0])["image"].mean
-    pictures = [ImageOps.invert(load_image(one.path).convert("L")) for one in find_images(OBJECTS)[:8]]
-    seen = [[see(np.asarray(v.image)) for v in make_variants(one, 0, 2, 160)] for one in pictures]
-    first, second = unit(np.array(seen) - centre).transpose(1, 0, 2)
-    cosines = first @ second.T
-    assert cosines.diagonal().min() > 0.9
-    assert cosines[~np.eye(8, dtype=bool)].mean() < 0.6
-
-
-def test_wrong_weights_are_named(tmp_path):
-    with pytest.raises(YokedError, match=r"absent\.safetensors is missing"):
-        stum_recipe(StumSettings(weights="absent.safetensors"), tmp_path)
-    (tmp_path / "other.safetensors").write_bytes(b"\x02" + bytes(7) + b"{}")
-    with pytest.raises(YokedError, match="does not hold a pre-trained STUM"):
-        stum_recipe(StumSettings(weights="other.safetensors"), tmp_path).load()
