@@ -32,16 +32,15 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
 
 class FrozenLinear(nn.Module):
-    """A linear layer, with or without a GELU. On the processor its weights are laid out once for oneDNN."""
+    """A linear layer whose weights, on the processor, are laid out once for oneDNN.
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, *, gelu: bool = False) -> None:
+    oneDNN could add a GELU in the same call, but with AVX2 that takes five times as long as a separate one.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
-        self._gelu, self._packed, self._bias = gelu, _ONEDNN and weight.is_cpu, bias
+        self._packed, self._bias = _ONEDNN and weight.is_cpu, bias
         self._weight = torch.ops.mkldnn._reorder_linear_weight(weight, 128) if self._packed else weight
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if self._packed:
-            then: tuple[str, list[float], str] = ("gelu", [], "none") if self._gelu else ("none", [], "")
-            return torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self._bias, *then)
-        outputs = functional.linear(inputs, self._weight, self._bias)
-        return functional.gelu(outputs) if self._gelu else outputs
+        return (linear if self._packed else functional.linear)(inputs, self._weight, self._bias)

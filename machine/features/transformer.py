@@ -62,7 +62,7 @@ class Layer:
         weights, biases = zip(*attention[:3], strict=True)
         self._project = FrozenLinear(torch.cat(weights), torch.cat(biases))
         self._merge = FrozenLinear(*attention[3])
-        self._widen = FrozenLinear(*network[0], gelu=True)
+        self._widen = FrozenLinear(*network[0])
         self._narrow = FrozenLinear(*network[1])
 
     def __call__(self, stream: Tensor, kept: int | None = None) -> Tensor:
@@ -71,7 +71,7 @@ class Layer:
         queries, keys, values = projected.view(1, len(stream), 3, self._heads, -1).permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(queries[:, :, :kept], keys, values)
         stream = stream[:kept] + self._merge(attended[0].transpose(0, 1).flatten(1))
-        return stream.add_(self._narrow(self._widen(self._normalise(stream, 1))))
+        return stream.add_(self._narrow(functional.gelu(self._widen(self._normalise(stream, 1)))))
 
     def _normalise(self, stream: Tensor, which: int) -> Tensor:
         return functional.layer_norm(stream, stream.shape[1:], *self._norms[which], self._epsilon)

@@ -32,7 +32,7 @@ def load_whisper(
         mel_scale="slaney",
     )
     convolutions = [
-        FrozenLinear(kernel.flatten(1), bias, gelu=True)
+        FrozenLinear(kernel.flatten(1), bias)
         for kernel, bias in (saved.affine("conv1"), saved.affine("conv2"))
     ]
     positions = saved["embed_positions.weight"]
@@ -57,7 +57,8 @@ def load_whisper(
         decades = mel.clamp(min=1e-10).log10()
         stream = ((decades.maximum(decades.max() - 8) + 4) / 4).T.to(device)
         for stride, convolution in enumerate(convolutions, 1):  # each of width 3
-            stream = convolution(functional.pad(stream, (0, 0, 1, 1)).unfold(0, 3, stride).flatten(1))
+            windows = functional.pad(stream, (0, 0, 1, 1)).unfold(0, 3, stride)
+            stream = functional.gelu(convolution(windows.flatten(1)))
         return run_layers(layers, stream + positions[:padded], length)
 
     return frames

@@ -67,9 +67,7 @@ def train_decoder(
     def loss(random: np.random.Generator) -> Tensor:
         # Half are words, which are far fewer than frames and lie farther out.
         spans = (0, clusters.frame_count), (clusters.frame_count, len(clusters.features))
-        rows, others = torch.from_numpy(
-            np.hstack([random.integers(*one, (2, _BATCH // 2)) for one in spans])
-        )
+        rows, others = torch.from_numpy(np.hstack([random.integers(*one, (2, _BATCH // 2)) for one in spans]))
         # New inputs land farther out than members do, so each is moved part of the way to another.
         part = torch.from_numpy(random.uniform(0, 0.45, (_BATCH, 1))).float()
         features = nn.functional.normalize(clusters.features[rows].lerp(clusters.features[others], part))
