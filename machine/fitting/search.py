@@ -25,6 +25,7 @@ _MOST_ROUNDS = 40
 _PATIENCE = 5  # rounds
 _CLOSE_ENOUGH = 0.05  # nats, summed over all answers, that a round can still gain
 _CLOSE_ENOUGH_A_PERSON = 0.001  # likewise for each person, if that comes to more
+_CLOSE_ENOUGH_A_TEST = 0.0002  # likewise in a rough search: a fifth of the last digit that a fit prints
 _UNSETTLED = 60  # a search that could still gain this many times as much is reported as unfinished
 
 
@@ -45,14 +46,15 @@ class Optimum:
         return np.diag(np.linalg.inv(self.curvature)) <= self.prior_sd**2 / 2
 
 
-def search(model: Model, seed: int, start: np.ndarray | None = None) -> Optimum:
+def search(model: Model, seed: int, start: np.ndarray | None = None, *, rough: bool = False) -> Optimum:
     """Search from `start`, or else from the defaults. Parameters that declare none try some random values.
 
     Random starts for all would lead a small study to far-off optima that predict other people worse.
+    A `rough` search is for predictions, which settle several rounds before the parameters do.
     """
     random, people = np.random.default_rng(seed), len(model.cases)
     if start is None and people >= 2 * _FIRST_PEOPLE:
-        start = search(model.of(random.permutation(people)[:_FIRST_PEOPLE]), seed).position
+        start = search(model.of(random.permutation(people)[:_FIRST_PEOPLE]), seed, rough=True).position
     surface = _Surface(model)
     position, covariance = np.zeros(len(surface.free)), np.diag(surface.prior_sd**2)
     curvature, free = np.linalg.inv(covariance), surface.free
@@ -65,6 +67,9 @@ def search(model: Model, seed: int, start: np.ndarray | None = None) -> Optimum:
         first = np.pad(start, (0, len(position) - len(start)))[free]
 
     close = max(_CLOSE_ENOUGH, _CLOSE_ENOUGH_A_PERSON * people)
+    unsettled = _UNSETTLED * close
+    if rough:
+        close = max(close, _CLOSE_ENOUGH_A_TEST * len(model.joined.options))
     losses: list[float] = []
 
     def stop_if_close(at: np.ndarray) -> None:
@@ -84,7 +89,7 @@ def search(model: Model, seed: int, start: np.ndarray | None = None) -> Optimum:
     ).x
     covariance[np.ix_(free, free)] = surface.covariance(found)
     curvature[np.ix_(free, free)] = surface.curvature(found)
-    converged = surface.left_to_gain(found) < _UNSETTLED * close
+    converged = surface.left_to_gain(found) < max(unsettled, close)
     return Optimum(position, covariance, free, curvature, surface.prior_sd, converged)
 
 
@@ -117,7 +122,7 @@ def fit_split(split: Split) -> tuple[Optimum, list[list[np.ndarray]]]:
     """The optimum, and the probability of each option in each test of each person who was held out."""
     model = split.model
     seen = sorted({*range(len(model.cases))} - {*split.held_out})
-    optimum = search(model.of(seen), split.seed, split.start)
+    optimum = search(model.of(seen), split.seed, split.start, rough=bool(split.held_out))
     return optimum, model.of(split.held_out).predictions(optimum.position) if split.held_out else []
 
 

@@ -93,7 +93,7 @@ def recovery(rivalry: Rivalry, sizes: Sequence[int], studies: int, seed: int) ->
     tests = np.array([len(answers.options) for answers in right.answers])
     (true,) = np.hstack([part.in_turn(rivalry.position[None]) for part in right.parts()])
     searched = int(np.clip(_SEARCHED_TESTS / tests.mean(), *_SEARCHED_PEOPLE))
-    nearest = search(wrong.of(range(len(tests))[:searched]), seed).position
+    nearest = search(wrong.of(range(len(tests))[:searched]), seed, rough=True).position
     fits = _LocalFit(right, rivalry.position, true), _LocalFit(wrong, nearest, true)
     random, advantages, errors = np.random.default_rng(seed), [], []
     for size in sizes:
