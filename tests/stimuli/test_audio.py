@@ -139,17 +139,37 @@ def test_a_tagged_mp3_that_states_no_length_is_read_to_its_end(tmp_path, voice, 
     assert len(word) <= len(read_audio(save(tmp_path / "a.mp3", tag + frames)).samples) < len(word) + 3000
 
 
-@pytest.mark.parametrize(("name", "codec"), [("a.m4a", "aac"), ("a.aac", "aac"), ("a.m4a", "alac")])
-def test_what_phones_and_macs_record(tmp_path, voice, name, codec):
-    word = voice(1, rate=RATE).astype(np.float32)
-    with av.open(tmp_path / name, "w") as container:
+def encoded(path, word, codec, **options):
+    with av.open(path, "w", options=options) as container:
         stream = container.add_stream(codec, RATE, layout="mono")
         frame = av.AudioFrame.from_ndarray(word[None], "flt", "mono")
         frame.rate = RATE
         container.mux([*stream.encode(frame), *stream.encode()])
-    heard = read_audio(tmp_path / name)
+    return path
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.m4a", "aac"), ("a.aac", "aac"), ("a.m4a", "alac")])
+def test_what_phones_and_macs_record(tmp_path, voice, name, codec):
+    word = voice(1, rate=RATE).astype(np.float32)
+    heard = read_audio(encoded(tmp_path / name, word, codec))
     assert signal.correlate(heard.samples, word).max() / (word @ word) == pytest.approx(1, abs=0.05)
     assert not heard.wrong_length
+
+
+def test_the_padding_that_apples_tag_declares_is_no_wrong_length(tmp_path, voice, save):
+    def atom(kind, body):
+        return (8 + len(body)).to_bytes(4, "big") + kind + body
+
+    word = np.pad(voice(1, rate=RATE), 2112).astype(np.float32)
+    data = bytearray(encoded(tmp_path / "a.m4a", word, "aac", use_editlist="0").read_bytes())
+    fields = atom(b"mean", bytes(4) + b"com.apple.iTunes") + atom(b"name", bytes(4) + b"iTunSMPB")
+    padding = f" 00000000 {2112:08X} 00000000 {len(word) - 2112:016X}".encode()
+    tag = atom(b"----", fields + atom(b"data", b"\0\0\0\1" + bytes(4) + padding))
+    for holder in (b"moov", b"udta", b"meta", b"ilst"):  # each runs to the end of the file
+        start = data.rindex(holder) - 4
+        data[start : start + 4] = (len(data) - start + len(tag)).to_bytes(4, "big")
+    heard = read_audio(save(tmp_path / "b.m4a", bytes(data) + tag))
+    assert len(heard.samples) < len(word) and not heard.wrong_length
 
 
 def test_a_tag_that_is_not_utf_8_does_no_harm(tmp_path, voice, save):
