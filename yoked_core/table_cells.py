@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
+from yoked_core.errors import YokedError
 from yoked_core.phrases import listed
 
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -136,7 +137,13 @@ def read_levels(
     if numbers and others == gaps:
         given = [cell for cell in given if cell not in gaps]
         doubtful = may_be_thousands(given)
-        if doubtful and ("," in doubtful[0] or len(doubtful) < len(given)):
+        commas, among_whole = any("," in cell for cell in doubtful), 0 < len(doubtful) < len(given)
+        if commas and among_whole:  # the two readings would even put the levels in another order
+            raise YokedError(
+                f"In {name}, the comma of '{doubtful[0]}' may group thousands or be a decimal point. Save "
+                "the column with no thousands separator, and with a point before any decimals."
+            )
+        if commas or among_whole:
             notes.append(
                 f"In {name}, '{doubtful[0]}' is read as {_plain(doubtful[0])}, with a decimal point. If it "
                 "means thousands, save the column without a thousands separator and start again."

@@ -166,7 +166,9 @@ def test_codes_and_milliseconds_are_not_taken_for_seconds():
 def test_a_thousands_separator_never_passes_in_silence(grouped):
     with pytest.raises(YokedError, match=f"rt_ms has values such as '{grouped}'"):
         read_trials(people(rt_ms=["850", grouped] * 24))
-    assert f"'{grouped}' is read as 1.25," in " ".join(read_trials(people(uses=["30", grouped] * 24)).notes)
+    assert "'1.250' is read as 1.25," in " ".join(read_trials(people(uses=["30", "1.250"] * 24)).notes)
+    with pytest.raises(YokedError, match="In uses, the comma of '1,250' may group thousands"):
+        read_trials(people(uses=["30", "1,250"] * 24))
     exact = read_trials(people(rt_ms=["850.125", "1.250"] * 24, size=["1.250", "2.500"] * 24))
     assert exact.trials["rt_s"][0] == 0.850125 and "thousands" not in " ".join(exact.notes)
 

@@ -98,7 +98,9 @@ def test_a_label_that_yoked_has_prefixed_comes_back_under_its_name(tmp_path):
         (["1.1", "1.10"], ["1.1", "1.1"], "reads '1.10' as '1.1'"),
         (["007", "012"], ["007", "012"], ""),
         (["a", "#N/A"], ["a", ""], "'#N/A' is read as no value"),
-        (["950", "1,250"], ["950", "1.25"], "decimal point"),
+        (["0,5", "1,250", "2"], ["0.5", "1.25", "2"], ""),
+        (["1,250", "2,500"], ["1.25", "2.5"], "decimal point"),
+        (["2", "1.125"], ["2", "1.125"], "decimal point"),
     ],
 )
 def test_levels_are_merged_or_emptied_only_on_evidence_and_with_a_note(cells, levels, note):
