@@ -41,6 +41,7 @@ class Preregistration(Stored):
     predictions: tuple[FrozenPrediction, ...]
     people_before: int  # whose sessions the study held already
     replaces: tuple[str, ...]  # the hashes of earlier ones
+    ideal: tuple[str, ...] = ()  # the learners that predicted with ideal perception
 
     @classmethod
     def of(cls, study: Study, power: Power, replaces: tuple[str, ...]) -> Self:
@@ -55,6 +56,7 @@ class Preregistration(Stored):
             predictions=tuple(FrozenPrediction(*row) for row in rows.itertuples(index=False)),
             people_before=len(study.sessions("human")),
             replaces=replaces,
+            ideal=power.ideal,
         )
 
     def deviations(self, study: Study, dataset: Dataset) -> Iterator[str]:

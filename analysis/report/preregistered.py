@@ -60,7 +60,7 @@ def preregistered(results: Results, study: Study | None) -> Topic:
             f"intervals held {held} of {count(cells, 'condition')}."
             for agent, (error, held, cells) in errors.items()
         ),
-        *(_compared(results, scored, observed, frozen.participants) if errors else ()),
+        *(_compared(results, scored, observed, frozen) if errors else ()),
         f"{changes} from the preregistration.",
         Bullets(deviations),
         Note(_provenance(frozen, whole)),
@@ -94,12 +94,14 @@ def _errors(rows: pd.DataFrame) -> tuple[float, int, int]:
     return float((rows["accuracy"] - rows["observed"]).abs().mean()), int(held.sum()), len(rows)
 
 
-def _compared(results: Results, scored: pd.DataFrame, observed: pd.DataFrame, planned: int) -> Iterator[Part]:
+def _compared(
+    results: Results, scored: pd.DataFrame, observed: pd.DataFrame, frozen: Preregistration
+) -> Iterator[Part]:
     people, agents = str(results.people), list(scored["agent"].unique())
     cells = scored.drop_duplicates(["condition", "level"])[["condition", "level", "chance"]]
     theirs = cells.merge(observed.rename(columns={"estimate": "accuracy"})).assign(agent=people)
-    looks, both = style.looks([people, *agents]), pd.concat([theirs, scored], ignore_index=True)
-    intervals = f"A prediction's interval is for the {planned} participants who were planned."
+    looks, both = style.looks([people, *agents], frozen.ideal), pd.concat([theirs, scored], ignore_index=True)
+    intervals = f"A prediction's interval is for the {frozen.participants} participants who were planned."
     yield Plot(
         _NAME,
         "Frozen predictions and what was found",

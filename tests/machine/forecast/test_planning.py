@@ -244,7 +244,8 @@ def test_the_report_scores_the_frozen_predictions_and_lists_each_deviation(new):
     for name in "abcde":
         add_person(Study(new), name)
     yoked.withdraw(new, "e")
-    assert whole in yoked.report(new).read_text(encoding="utf-8")
+    page = yoked.report(new).read_text(encoding="utf-8")
+    assert whole in page and "associative (ideal perception)" in page
     assert pd.read_csv(new / "report/tables/deviations.csv").empty
     scored = pd.read_csv(new / "report/tables/preregistered.csv")
     assert by_level(scored).to_dict() == pytest.approx(by_level(frozen).to_dict(), abs=1e-4)
