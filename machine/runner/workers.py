@@ -1,12 +1,14 @@
 """Where jobs run: in this process, on this computer's cores, or on a Dask cluster."""
 
+import pickle
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
 from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import cloudpickle
 import joblib
 
 from yoked_core.errors import YokedError, check_range, require_extra
@@ -37,11 +39,17 @@ class Workers:
         running: dict[Future[Outcome], Key] = {}
         while True:
             for key, job in islice(waiting, 2 * self._width - len(running)):
-                running[self._executor.submit(function, job)] = key
+                # A pool would pickle it later, in a thread, while the caller may be changing what it holds.
+                running[self._executor.submit(_call, cloudpickle.dumps((function, job)))] = key
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
+
+
+def _call(pickled: bytes) -> Any:
+    function, job = pickle.loads(pickled)
+    return function(job)
 
 
 def open_workers(

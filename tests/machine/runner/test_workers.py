@@ -9,6 +9,7 @@ import pytest
 from distributed import LocalCluster
 
 from yoked_core.errors import YokedError
+from yoked_machine.runner.workers import open_workers
 
 
 def test_a_seed_gives_the_same_answers_however_runs_are_spread(bench):
@@ -107,3 +108,21 @@ with open_workers(2, None) as pool:
 def test_workers_end_with_no_warning_of_leaked_locks():
     ended = subprocess.run([sys.executable, "-c", LOCKING], capture_output=True, text=True, check=True)
     assert (ended.stdout, ended.stderr) == ("3\n", "")
+
+
+class SlowToSend:
+    def __reduce__(self):
+        time.sleep(0.1)
+        return int, ()
+
+
+def test_a_job_is_sent_as_it_was_when_handed_over_though_the_caller_goes_on_using_it():
+    shared = {"slow": SlowToSend()}
+
+    def jobs():
+        for number in range(4):
+            yield number, shared
+            shared[number] = "as a cached property is added"
+
+    with open_workers(2, None) as pool:
+        assert dict(pool.run(len, jobs())) == {0: 1, 1: 2, 2: 3, 3: 4}
